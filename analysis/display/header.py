@@ -6,6 +6,9 @@ from analysis.display.text import Prose, callout, count, listing, paragraphs, pr
 from analysis.runtime.report import Report
 from analysis.tables.filters import describe_filters
 
+# The theme folds the code in HTML, and leaves it out of the PDF, where a page holds this.
+WITHOUT_CODE = Prose("::: {.without-code}\n:::")
+
 
 def header(
     report: Report, *, author: str = "", remedy: str = "", notes: Iterable[str] = ()
@@ -28,7 +31,8 @@ def header(
         warning = "This report ran on a simulated sample. Nothing in it describes real crime."
         banner = callout("Simulated data", prose("{} {}", report.tell(warning), remedy))
     report.record()
-    return paragraphs(byline and Prose(f"::: byline\n{byline}\n:::"), banner)
+    without_code = report.parameters.get("code") is False and WITHOUT_CODE
+    return paragraphs(byline and Prose(f"::: byline\n{byline}\n:::"), banner, without_code)
 
 
 def left_out(file: str, reasons: Mapping[str, int]) -> Prose:

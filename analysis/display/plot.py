@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,13 +21,14 @@ from analysis.runtime.paths import running_document
 
 # Okabe and Ito's colour-blind-safe set, ordered so that neighbours differ in grey too.
 PALETTE = ("#0072B2", "#E69F00", "#000000", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999")
+DARK_GREY, GREY, LIGHT_GREY, FAINT_GREY = "#555555", "#999999", "#bbbbbb", "#e8e8e8"
 DASHES = ("-", "--", ":", "-.")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 PAGE_WIDTH = 6.6
 
 THEME: Any = {
     "axes.axisbelow": True,
-    "axes.edgecolor": "#555555",
+    "axes.edgecolor": DARK_GREY,
     "axes.formatter.useoffset": False,
     "axes.grid": True,
     "axes.prop_cycle": rcsetup.cycler(color=PALETTE),
@@ -37,7 +39,7 @@ THEME: Any = {
     "axes.titley": 1.0,
     "font.family": BASE_FONT,
     "font.size": 8.5,
-    "grid.color": "#e8e8e8",
+    "grid.color": FAINT_GREY,
     "grid.linewidth": 0.6,
     "legend.edgecolor": "none",
     "legend.fontsize": 8,
@@ -118,6 +120,20 @@ def new_plot(
         families = fonts_for("".join(text.get_text() for text in texts))
         for text in texts if len(families) > 1 else ():
             text.set_fontfamily(families)
+
+
+@contextmanager
+def new_panels(
+    caption: str, alt: str, panels: int, columns: int = 3, row_height: float = 1.7, **grid: Any
+) -> Iterator[Plot]:
+    """Like `new_plot`, with exactly `panels` axes in rows of up to `columns`."""
+    columns = min(columns, panels)
+    rows = math.ceil(panels / columns)
+    with new_plot(caption, alt, rows, columns, rows * row_height + 0.3, **grid) as plot:
+        for spare in range(len(plot.axes) - 1, panels - 1, -1):
+            plot.axes.pop().remove()
+            plot.axes[spare - columns].tick_params(labelbottom=True)
+        yield plot
 
 
 def _label_log_axis(axis: Any) -> None:

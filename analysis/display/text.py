@@ -3,10 +3,12 @@
 import math
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count as counter
 from numbers import Integral, Real
 from typing import Any
+
+from analysis.runtime.wording import in_words
 
 PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
 BREAKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029]+")
@@ -60,10 +62,17 @@ def callout(title: str, *body: object, kind: str = "warning") -> Prose:
     return Prose(f"::: callout-{kind}\n## {escape(title)}\n\n{paragraphs(*body)}\n:::")
 
 
-def listing(items: Iterable[object], last: str = "and") -> Prose:
-    """a, b and c."""
-    *first, final = [escape(item) for item in items] or [escape("none")]
-    return Prose(f"{', '.join(first)} {last} {final}" if first else final)
+def listing(items: Iterable[object], last: str = "and", most: int | None = None) -> Prose:
+    """Items as part of a sentence: "a, b and c", or past `most` of them, "a, b and 7 more"."""
+    return Prose(in_words(map(escape, items), last, most))
+
+
+def interval(low: float, high: float, style: str | Callable[[float], str] = "") -> str:
+    """An interval as plain text, such as "0.12 to 0.34". `style` is a format or a function."""
+    if math.isnan(low) or math.isnan(high):
+        return "–"
+    write = style if callable(style) else f"{{:{style}}}".format if style else number
+    return f"{write(low)} to {write(high)}"
 
 
 def number(value: Any, digits: int = 3) -> str:
