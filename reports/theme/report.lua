@@ -1,6 +1,8 @@
+local is_pdf = quarto.doc.is_format("typst")
+
 -- Typst ignores a div's class, so the byline is centred under the title here.
-function Div(div)
-  if div.classes:includes("byline") and quarto.doc.is_format("typst") then
+local function centre_byline(div)
+  if div.classes:includes("byline") and is_pdf then
     div.content:insert(1, pandoc.RawBlock("typst", "#byline["))
     div.content:insert(pandoc.RawBlock("typst", "]"))
     return div.content
@@ -8,9 +10,32 @@ function Div(div)
 end
 
 -- Pandoc writes a space in a path as %20, which Typst takes literally.
-function Image(image)
-  if quarto.doc.is_format("typst") and not image.src:match("^%a+:") then
+local function unescape_path(image)
+  if is_pdf and not image.src:match("^%a+:") then
     image.src = image.src:gsub("%%20", " ")
     return image
   end
 end
+
+local function put_away(code)
+  if not code.classes:includes("cell-code") then return nil end
+  if is_pdf then return {} end
+  code.attributes["code-fold"] = "true"
+  return code
+end
+
+-- A report that declares `code = False` shows an empty div of this class.
+local function without_code(doc)
+  local asked = false
+  doc = doc:walk({
+    Div = function(div)
+      if div.classes:includes("without-code") then
+        asked = true
+        return {}
+      end
+    end,
+  })
+  return asked and doc:walk({ CodeBlock = put_away }) or nil
+end
+
+return { { Pandoc = without_code, Div = centre_byline, Image = unescape_path } }
