@@ -15,7 +15,7 @@ import numpy as np
 from timing import DATA, SCRIPTS, run, show_ratios, timed
 
 from analysis import narratives
-from analysis.narratives.words import has_meaning, stem
+from analysis.text.words import has_meaning, stem
 
 CAMPUS = DATA / "narratives" / "campus_incidents.csv.gz"
 PEER_SAMPLE, NARRATIVES, WORDS, RARE_WORDS = 600, 200_000, 500, 60_000

@@ -1,18 +1,18 @@
 """The narratives report: which incidents are alike, going by their free text?"""
 
-from analysis.models.text import load_model
 from analysis.narratives.dictionary import Dictionary, read_dictionary
 from analysis.narratives.evaluation import Comparison, compare
 from analysis.narratives.example import Example, explain
 from analysis.narratives.gaps import Gaps, find_gaps
 from analysis.narratives.groups import Groups, find_groups
 from analysis.narratives.incidents import Incidents, load
-from analysis.narratives.inputs import find_data, find_model, header, write_files
-from analysis.narratives.keywords import Features, keyword_vectors
+from analysis.narratives.inputs import find_data, header, write_files
 from analysis.narratives.matches import Matches, match_incident, match_query
 from analysis.narratives.profiles import Profiles, profile
 from analysis.narratives.ranking import Index, build_index
 from analysis.narratives.simulate import simulate
+from analysis.text.keywords import Features, keyword_vectors
+from analysis.text.model import find_model, load_model
 
 __all__ = [
     "Comparison",

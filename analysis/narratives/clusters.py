@@ -6,16 +6,15 @@ from sklearn.manifold import TSNE
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from analysis.models.neighbours import Points
-from analysis.models.text import unit_rows
 from analysis.runtime.cache import cached
 from analysis.runtime.seeds import derive_seed
+from analysis.text.vectors import Vectors, unit_rows
 
 MOST_FITTED, MOST_DRAWN, SPARSE_DIRECTIONS = 10_000, 800, 32
 
 
 @cached
-def cluster(points: Points, groups: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def cluster(points: Vectors, groups: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each row's group, the rows that are drawn, and their places."""
     order = np.random.default_rng(derive_seed(seed, "groups")).permutation(len(points))
     fitted, drawn = order[:MOST_FITTED], order[:MOST_DRAWN]

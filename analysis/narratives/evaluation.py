@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, count, new_plot, prose
-from analysis.models.neighbours import Points
-from analysis.models.text import unit_rows
 from analysis.narratives.ranking import MATCHES, Index, cached_nearest
 from analysis.runtime.seeds import derive_seed
+from analysis.text.vectors import Vectors, unit_rows
 
 MOST_LABELS, MOST_TEXTS = 20, 15_000
 DEFAULT, KEYWORDS, CHANCE = "default ranking", "keyword vector", "chance"
@@ -79,19 +78,19 @@ def compare(index: Index, ks: Sequence[int] = (1, 2, 3, 5, 10), seed: int = 0) -
     rows = np.random.default_rng(derive_seed(seed, "compare")).permutation(rows)[:MOST_TEXTS]
     codes, names = pd.factorize(labels.iloc[rows])
 
-    def precision(points: Points) -> tuple[float, float]:
+    def precision(points: Vectors) -> tuple[float, float]:
         hits = (codes[cached_nearest(points, MATCHES)[0]] == codes[:, None]).mean(axis=1)
         return hits.mean(), 1.96 * hits.std(ddof=1) / len(hits) ** 0.5
 
     features, methods, by_k = index.features, {}, {}
     if len(rows) > MATCHES and len(names) > 1:
         for k in sorted({*ks, features.k}):
-            by_k[k] = precision(Points.of(unit_rows(features.with_k(k, rows))))
+            by_k[k] = precision(Vectors.of(unit_rows(features.with_k(k, rows))))
         methods[DEFAULT] = precision(index.points[rows])
         if features.model:
-            methods[index.meaning_name] = precision(Points.of(index.meaning[rows]))
+            methods[index.meaning_name] = precision(Vectors.of(index.meaning[rows]))
         methods[KEYWORDS] = by_k[features.k]
-        methods["TF-IDF"] = precision(Points.of(sparse=index.tfidf[rows]))
+        methods["TF-IDF"] = precision(Vectors.of(sparse=index.tfidf[rows]))
         methods[CHANCE] = (np.bincount(codes)[codes] - 1).mean() / (len(rows) - 1), np.nan
     tables = [
         pd.DataFrame(list(each.values()), list(each), ["precision", "margin"])

@@ -7,10 +7,10 @@ import pandas as pd
 
 from analysis.display import Prose, Result, Table, count, escape, listing, paragraphs, prose
 from analysis.narratives.incidents import Incidents
-from analysis.narratives.keywords import MATCH, Features
 from analysis.narratives.privacy import mask, showable
-from analysis.narratives.terms import Scanner
-from analysis.narratives.words import tokenise
+from analysis.text.keywords import MATCH, Features
+from analysis.text.terms import Scanner
+from analysis.text.words import tokenise
 
 MOST_ROWS, MOST_CHARACTERS = 15, 4000
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.display import Prose, Result, Table, count, prose
-from analysis.narratives.keywords import MATCH, Features
 from analysis.narratives.privacy import showable
-from analysis.narratives.words import stem
+from analysis.text.keywords import MATCH, Features
+from analysis.text.words import stem
 
 MOST_ROWS = 10
 

@@ -1,9 +1,7 @@
 """The corpus: one record an incident, and its distinct texts."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from analysis.narratives.records import from_remarks, from_table
 from analysis.runtime.errors import InputError, UsageError
 from analysis.tables.filters import period
 from analysis.tables.reader import Source, read_table
+from analysis.text.distinct import distinct_texts
 
 MAX_INCIDENTS, MAX_CHARACTERS = 300_000, 1_000_000
 
@@ -120,22 +119,10 @@ def load(
         reason = {"an incident not dated inside the chosen period": int((~inside).sum())}
         rows, dropped[-1] = rows[inside], (sheet.name, {**dropped[-1][1], **reason})
     _check_size(sheet.name, rows)
-    codes, texts = _distinct(rows["text"])
+    codes, texts = distinct_texts(rows["text"])
     notes = {note: rows for note, rows in records.notes.items() if rows}
     rows = rows.assign(text=codes).reset_index(drop=True)
     return Incidents(rows, texts, dropped, notes)
-
-
-def _distinct(texts: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """`factorize`, with -1 for an empty text. On the texts themselves it would copy them twice."""
-    digests = pd.Series([_digest(text) if text else None for text in texts])
-    first = digests.notna() & ~digests.duplicated()
-    return digests.factorize()[0], texts[first.to_numpy()].reset_index(drop=True)
-
-
-def _digest(text: str) -> bytes:
-    """The same for texts that look the same, however their accents and spaces are stored."""
-    return sha256(" ".join(unicodedata.normalize("NFC", text).split()).encode()).digest()
 
 
 def _check_size(file: str, rows: pd.DataFrame) -> None:

@@ -1,18 +1,16 @@
 """The report's opening and close: its files, its model, its banners and what it writes."""
 
-from pathlib import Path
 from typing import Any
 
 from analysis import display
-from analysis.models.text import NO_ONNX, TextModel, can_run_onnx, load_model
 from analysis.narratives.groups import MAX_GROUPS
-from analysis.narratives.keywords import MAX_K
 from analysis.narratives.matches import check_query
 from analysis.narratives.ranking import Index
 from analysis.narratives.simulate import simulate
-from analysis.runtime.errors import InputError
 from analysis.runtime.parameters import require_range
 from analysis.runtime.report import Report
+from analysis.text.keywords import MAX_K
+from analysis.text.model import TextModel
 
 LIMITS = {"seed": (0, 2**32 - 1), "k": (1, MAX_K), "groups": (2, MAX_GROUPS)}
 
@@ -28,19 +26,6 @@ def find_data(report: Report) -> dict[str, Any]:
         return report.find_inputs(remarks=None, calls=None, offences=None, data=None)
     data = report.find_inputs(data="narratives.csv")["data"]
     return {"data": data or simulate(given["seed"])}
-
-
-def find_model(source: str | Path) -> tuple[TextModel | None, str]:
-    """The model, or None and the reason. Only the default model may be missing."""
-    if str(source).lower() == "none":
-        return None, "It was turned off."
-    try:
-        return load_model(source), ""
-    except InputError:
-        if source:
-            raise
-        offline = "It couldn't be downloaded; `casebrief fetch model` says where to get it."
-        return None, offline if can_run_onnx() else NO_ONNX
 
 
 def header(report: Report, model: TextModel | None, reason: str) -> display.Prose:

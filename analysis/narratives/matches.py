@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analysis.display import Prose, Result, Table, bullets, count, paragraphs, prose, shorten
-from analysis.narratives.keywords import MATCH, Features
 from analysis.narratives.privacy import mask, showable
 from analysis.narratives.ranking import Index
 from analysis.runtime.errors import InputError
+from analysis.text.keywords import MATCH, Features
 
 MOST_EVIDENCE, MOST_CHARACTERS, MAX_QUERY = 6, 300, 20_000
 

@@ -5,8 +5,8 @@ import unicodedata
 
 import numpy as np
 
-from analysis.narratives.keywords import MATCH, Features
-from analysis.narratives.words import EMAIL, has_meaning
+from analysis.text.keywords import MATCH, Features
+from analysis.text.words import EMAIL, has_meaning
 
 MASK = "[•••]"
 DIGITS = re.compile(r"\d{4}-\d\d-\d\d(?![\d-])|\d\d?/\d\d?/\d{2,4}\b|\+?\(?\d[\d\s()./‐-―-]{5,}\d")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, new_plot, percent, prose, shorten
 from analysis.narratives.incidents import Incidents
-from analysis.narratives.keywords import MATCH, Features
+from analysis.text.keywords import MATCH, Features
 
 MOST_TYPES, MOST_CATEGORIES = 14, 16
 EVERY = "All incidents"

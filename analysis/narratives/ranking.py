@@ -6,73 +6,37 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, hstack
 
 from analysis.display import Prose, Result, listing, prose
-from analysis.models.neighbours import Points, nearest
-from analysis.models.sentences import SentenceModel
-from analysis.models.text import unit_rows
 from analysis.narratives.incidents import Incidents
-from analysis.narratives.keywords import Features, keyword_vectors
-from analysis.narratives.meaning import (
-    MAX_READ_CHARACTERS,
-    Directions,
-    meaning_vectors,
-    reads_sentences,
-)
-from analysis.narratives.terms import Terms, count_terms
-from analysis.narratives.wording import Wording, presence
 from analysis.runtime.cache import cached
-from analysis.runtime.errors import InputError
+from analysis.text.keywords import Features
+from analysis.text.likeness import OPENING_WORDS, WEIGHTS, Likeness, fit_likeness
+from analysis.text.meaning import MAX_READ_CHARACTERS
+from analysis.text.neighbours import nearest
+from analysis.text.sentences import SentenceModel
+from analysis.text.vectors import Vectors
 
-WEIGHTS = {"meaning": 0.4, "wording": 0.3, "keywords": 0.2, "opening": 0.1}
-OPENING_WORDS, MATCHES = 8, 10
+MATCHES = 10
 
 cached_nearest = cached(nearest)
 
 
 @dataclass(frozen=True, eq=False)
-class Index(Result):
-    """The distinct texts, ready to be searched. `meaning` and `tfidf` have a row for each."""
-
+class Index(Likeness, Result):
     incidents: Incidents
-    features: Features
-    weights: Mapping[str, float]
-    sentences: bool
-    meaning: np.ndarray
-    directions: Directions
-    wording: Wording
-    tfidf: csr_array
 
-    @cached_property
-    def points(self) -> Points:
-        return self._blend(self.incidents.texts, self.features, self.meaning, self.tfidf)
+    @property
+    def points(self) -> Vectors:
+        return self.vectors
 
     @property
     def meaning_name(self) -> str:
         return "sentence vectors" if self.sentences else "mean word vectors"
 
-    def _blend(
-        self, texts: pd.Series, features: Features, meaning: np.ndarray, tfidf: csr_array
-    ) -> Points:
-        scale = {part: np.float32(weight**0.5) for part, weight in self.weights.items()}
-        dense = [
-            scale["meaning"] * self.directions.project(meaning),
-            # Squaring quiets the low scores that a model gives to almost any pair of words.
-            scale["keywords"] * unit_rows(features.vectors**2),
-        ]
-        sparse = [
-            scale["wording"] * presence(tfidf),
-            scale["opening"] * presence(self.wording.tfidf(_openings(texts))),
-        ]
-        return Points.of(np.hstack(dense), hstack(sparse, "csr"))
-
     def search(self, query: str) -> tuple[Features, np.ndarray, np.ndarray]:
         """A new text's own features, and the rows and scores of the texts nearest to it."""
-        texts, own = pd.Series([query]), self.features
-        features = keyword_vectors(texts, own.dictionary, own.model, own.k)
-        meaning = meaning_vectors(texts, features, self.sentences)
-        asked = self._blend(texts, features, meaning, self.wording.tfidf(features.terms))
+        features, asked = self.place(query)
         rows, scores = nearest(self.points, MATCHES, asked)
         found = scores[0] > 0
         return features, rows[0][found], scores[0][found]
@@ -118,19 +82,4 @@ def build_index(
     incidents: Incidents, features: Features, weights: Mapping[str, float] = WEIGHTS
 ) -> Index:
     """`features` must be those of `incidents.texts`. With no model, meaning gets no weight."""
-    shares = dict.fromkeys(WEIGHTS, 0.0) | dict(weights)
-    shares["meaning"] *= features.model is not None
-    if shares.keys() != WEIGHTS.keys() or min(shares.values()) < 0 or not any(shares.values()):
-        raise InputError(f"The weights are for {', '.join(WEIGHTS)}; some must be above 0.")
-    shares = {part: weight / sum(shares.values()) for part, weight in shares.items()}
-    sentences = reads_sentences(incidents.texts, features)
-    meaning = meaning_vectors(incidents.texts, features, sentences)
-    wording = Wording.of(features.terms)
-    tfidf, directions = wording.tfidf(features.terms), Directions.of(meaning)
-    return Index(incidents, features, shares, sentences, meaning, directions, wording, tfidf)
-
-
-def _openings(texts: pd.Series) -> Terms:
-    """Narratives tend to say first what happened, and later what was done about it."""
-    openings = (" ".join(text.split(None, OPENING_WORDS)[:OPENING_WORDS]) for text in texts)
-    return count_terms(openings, [])
+    return Index(**vars(fit_likeness(incidents.texts, features, weights)), incidents=incidents)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from analysis import narratives
-from analysis.narratives import meaning
 from analysis.narratives.privacy import MASK, mask, showable
+from analysis.text import meaning
 
 TEXTS = [
     "A man pointed a pistol at the clerk and demanded money",

@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow
 
-from analysis.models.compiled import kernel
-from analysis.models.neighbours import insert_ranked
-from analysis.models.text import TextModel, embed
-from analysis.models.threads import serial_blas
-from analysis.narratives.dictionary import Dictionary
-from analysis.narratives.terms import Terms, count_terms
-from analysis.narratives.words import has_meaning, stem
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
 from analysis.runtime.parameters import require_range
+from analysis.text.compiled import kernel, serial_blas
+from analysis.text.dictionary import Keywords
+from analysis.text.model import TextModel, embed
+from analysis.text.neighbours import insert_ranked
+from analysis.text.terms import Terms, count_terms
+from analysis.text.words import has_meaning, stem
 
 # From this cosine up, the report calls a term a match. The vector keeps lower scores too.
 MATCH = 0.7
@@ -31,7 +30,7 @@ class Features:
     For each term and category, `slot` is the keyword that the term goes to and `score` its score.
     """
 
-    dictionary: Dictionary
+    dictionary: Keywords
     model: TextModel | None
     k: int
     terms: Terms
@@ -62,7 +61,7 @@ class Features:
 
 
 def keyword_vectors(
-    texts: Sequence[str] | pd.Series, dictionary: Dictionary, model: TextModel | None, k: int = 5
+    texts: Sequence[str] | pd.Series, dictionary: Keywords, model: TextModel | None, k: int = 5
 ) -> Features:
     """One vector for each text. With no model, only exact and stemmed matches score."""
     require_range("k", k, 1, MAX_K)
@@ -84,7 +83,7 @@ _count_terms = cached(count_terms)
 
 
 def word_vectors(
-    terms: Terms, dictionary: Dictionary, model: TextModel
+    terms: Terms, dictionary: Keywords, model: TextModel
 ) -> tuple[list[int], np.ndarray, np.ndarray]:
     """The terms that are looked up, their vectors, and the keywords' vectors."""
     words = [at for at, name in enumerate(terms.names) if " " not in name and has_meaning(name)]
@@ -93,7 +92,7 @@ def word_vectors(
 
 
 def _score_terms(
-    terms: Terms, dictionary: Dictionary, model: TextModel | None
+    terms: Terms, dictionary: Keywords, model: TextModel | None
 ) -> tuple[np.ndarray, np.ndarray]:
     shape = len(terms.names), len(dictionary.categories)
     slot, score = np.zeros(shape, np.int32), np.zeros(shape, np.float32)

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.models.sentences import SentenceModel
-from analysis.models.text import embed, unit_rows
-from analysis.models.threads import serial_blas
-from analysis.narratives.keywords import Features, word_vectors
+from analysis.text.compiled import serial_blas
+from analysis.text.keywords import Features, word_vectors
+from analysis.text.model import embed
+from analysis.text.sentences import SentenceModel
+from analysis.text.vectors import unit_rows
 
 # The model reads about a million characters in fifteen seconds of one core.
 MAX_READ_CHARACTERS = 30_000_000

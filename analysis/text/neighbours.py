@@ -1,40 +1,18 @@
 """Exact nearest neighbours by inner product, a block of rows at a time."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 from joblib import Parallel, delayed
 from scipy.sparse import csr_array
 
-from analysis.models.compiled import kernel
-from analysis.models.threads import serial_blas
+from analysis.text.compiled import kernel, serial_blas
+from analysis.text.vectors import Vectors
 
 BLOCK_ROWS, TILE_ROWS = 256, 4096
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
-    """Rows with dense and sparse columns. Two rows score the inner product over both."""
-
-    dense: np.ndarray
-    sparse: csr_array
-
-    @classmethod
-    def of(cls, dense: np.ndarray | None = None, sparse: csr_array | None = None) -> Self:
-        rows = next(part.shape[0] for part in (dense, sparse) if part is not None)
-        dense = np.empty((rows, 0)) if dense is None else dense
-        sparse = csr_array((rows, 0) if sparse is None else sparse, dtype=np.float32)
-        return cls(np.ascontiguousarray(dense, np.float32), sparse)
-
-    def __len__(self) -> int:
-        return len(self.dense)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "Points":
-        return Points(self.dense[rows], self.sparse[rows])
-
-
-def nearest(points: Points, k: int, queries: Points | None = None) -> tuple[np.ndarray, np.ndarray]:
+def nearest(
+    points: Vectors, k: int, queries: Vectors | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """For each query, the rows of the `k` best points and their scores. Ties go to earlier rows.
 
     With no queries, each point is matched with the others.

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from analysis.narratives import keyword_vectors, read_dictionary, terms
 from analysis.runtime.errors import InputError
+from analysis.text import terms
+from analysis.text.dictionary import read_keywords
+from analysis.text.keywords import keyword_vectors
 
 ARMS = {"gun": (1, 0), "knife": (0, 1), "rifle": (0.96, 0.28)}
 ARMS |= {"blade": (5 / 13, 12 / 13), "pistol": (35 / 37, 12 / 37)}
@@ -10,13 +12,13 @@ WORDS = ["weapon", "gun", "knife", "stun gun", "forced entry", "café", "9mm", "
 
 
 def matched(*texts):
-    vectors = keyword_vectors(texts, read_dictionary({"all": WORDS}), None, k=9).vectors
+    vectors = keyword_vectors(texts, read_keywords({"all": WORDS}), None, k=9).vectors
     return [{WORDS[at] for at in np.flatnonzero(row == 1)} for row in vectors]
 
 
 @pytest.mark.parametrize(("k", "expected"), [(1, [0.96, 0]), (2, [0.96, 0]), (3, [0.96, 0.9231])])
 def test_the_worked_example(k, expected, word2vec):
-    dictionary = read_dictionary({"weapons": ["gun", "knife"]})
+    dictionary = read_keywords({"weapons": ["gun", "knife"]})
     features = keyword_vectors(["rifle blade pistol rifle"], dictionary, word2vec(ARMS), k)
     assert features.vectors[0] == pytest.approx(expected, abs=5e-5)
 
@@ -39,13 +41,13 @@ def test_it_equals_brute_force(seed, word2vec, monkeypatch):
             kept = sorted(given)[:3]
             yield from (max([0] + [-s for s, at in kept if at == slot]) for slot in range(5))
 
-    dictionary, model = read_dictionary(categories), word2vec(vectors)
+    dictionary, model = read_keywords(categories), word2vec(vectors)
     features = keyword_vectors(list(map(" ".join, texts)), dictionary, model, k=3)
     np.testing.assert_allclose(features.vectors, [list(by_hand(t)) for t in texts], atol=1e-6)
 
 
 def test_an_exact_match_needs_no_vector(word2vec):
-    dictionary = read_dictionary({"weapons": ["gun", "zip tie", "shiv"]})
+    dictionary = read_keywords({"weapons": ["gun", "zip tie", "shiv"]})
     features = keyword_vectors(["zip ties, a shiv", "zip. Tie"], dictionary, word2vec(ARMS))
     assert features.vectors.tolist() == [[0, 1, 1], [0, 0, 0]]
 
@@ -88,19 +90,19 @@ def test_nothing_reaches_into_the_next_text():
 
 
 def test_the_real_model_relates_words(minilm):
-    features = keyword_vectors(["a revolver", "no revolver"], read_dictionary(), minilm)
+    features = keyword_vectors(["a revolver", "no revolver"], read_keywords(), minilm)
     assert features.frame().iloc[0].idxmax().startswith("weapons: ")
     assert 0.7 < features.vectors[0].max() < 1
     assert not features.vectors[1].any()
 
 
 def test_too_many_cells_are_refused_at_once():
-    dictionary = read_dictionary({"all": [f"w{number}" for number in range(2000)]})
+    dictionary = read_keywords({"all": [f"w{number}" for number in range(2000)]})
     with pytest.raises(InputError, match="outside the limit"):
         keyword_vectors(["a"] * 60_000, dictionary, None)
 
 
 def test_an_officer_is_no_office():
     texts = ["Officers met a resident", "Two offices"]
-    vectors = keyword_vectors(texts, read_dictionary(), None).vectors
+    vectors = keyword_vectors(texts, read_keywords(), None).vectors
     assert vectors.sum(axis=1).tolist() == [0, 1]

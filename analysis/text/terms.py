@@ -9,8 +9,8 @@ from itertools import count, islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.narratives.negation import find_negated, role_of
-from analysis.narratives.words import MARKS, fold, stem, tokenise
+from analysis.text.negation import find_negated, role_of
+from analysis.text.words import MARKS, fold, stem, tokenise
 
 TOKENS_A_BATCH = 500_000
 LOWER, CAPITAL, OTHER = range(3)

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy.sparse import random_array
 
-from analysis.models import neighbours, text, word2vec
-from analysis.models.neighbours import Points, nearest
-from analysis.narratives import find_model, load_model
 from analysis.runtime.errors import InputError
+from analysis.text import Vectors, find_model, load_model, nearest, neighbours, word2vec
+from analysis.text import model as text
 
 VECTORS = {"Gun": [9, 9], "gun": [1, 2], "Glock": [3, 4], "stun_gun": [5, 6], "é": [7, 8]}
 
@@ -80,7 +79,7 @@ def test_neighbours_equal_brute_force_across_blocks_and_ties(monkeypatch):
     dense = random.integers(-2, 3, (90, 3))
     sparse = random_array((90, 12), density=0.2, rng=random, format="csr").sign()
     products = dense @ dense.T + (sparse @ sparse.T).toarray()
-    points = Points.of(dense, sparse)
+    points = Vectors.of(dense, sparse)
     assert (nearest(points, 1, points)[0][:, 0] == products.argmax(axis=1)).all()
     np.fill_diagonal(products, -np.inf)
     rows, scores = nearest(points, 10)

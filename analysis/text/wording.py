@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from analysis.models.text import unit_rows
-from analysis.narratives.terms import Terms
+from analysis.text.terms import Terms
+from analysis.text.vectors import unit_rows
 
 # Long texts all share the common words, which says nothing and takes most of a search's time.
 MOST_SHARED_STEMS = 64

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.models.compiled import kernel
-from analysis.narratives.words import MARKS, STOP_WORDS
+from analysis.text.compiled import kernel
+from analysis.text.words import MARKS, STOP_WORDS
 
 WORD, FILLER, CUE, END, COMMA, OR, BE, BE_NOT, SEEN, COLON, NONE = range(11)
 # How many words a cue reaches ahead, and behind. Fillers such as "the" are not counted.
