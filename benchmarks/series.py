@@ -87,8 +87,8 @@ def time_search(label: str, crimes: series.Crimes, scorer: series.Scorer) -> Non
 
 def trained(crimes: series.Crimes, offenders: object) -> series.Scorer:
     known = series.read_offenders(offenders, crimes)
-    pairs = series.make_pairs.__wrapped__(crimes, known)
-    return series.fit_models.__wrapped__(crimes, known, pairs).scorer
+    pairs = series.make_pairs(crimes, known)
+    return series.fit_models(crimes, known, pairs).scorer
 
 
 def main() -> None:

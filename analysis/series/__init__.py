@@ -1,22 +1,21 @@
 """From crime records to linked series and suspects."""
 
-from analysis.series.candidates import Candidates, rank_candidates
-from analysis.series.clusters import Clusters, cluster
-from analysis.series.crimes import Crimes, read_crimes
-from analysis.series.homework import Homework, set_homework
-from analysis.series.inputs import header, load
-from analysis.series.known import KnownSeries, read_offenders
-from analysis.series.measuring import evidence
-from analysis.series.models import Models, fit_models
-from analysis.series.overview import Overview
-from analysis.series.pairs import Pairs, make_pairs
-from analysis.series.performance import Validation
-from analysis.series.posterior import Posterior, link_probabilities
-from analysis.series.scorer import Scorer
-from analysis.series.search import best_series
-from analysis.series.simulate import simulate
-from analysis.series.unsolved import Unsolved, compare_unsolved
-from analysis.series.validation import validate
+from analysis.series.data.crimes import Crimes, read_crimes
+from analysis.series.data.known import KnownSeries, read_offenders
+from analysis.series.data.simulate import simulate
+from analysis.series.methods.measuring import evidence
+from analysis.series.methods.scorer import Scorer
+from analysis.series.methods.search import best_series
+from analysis.series.methods.unsolved import Unsolved, compare_unsolved
+from analysis.series.results.candidates import Candidates, rank_candidates
+from analysis.series.results.clusters import Clusters, cluster
+from analysis.series.results.homework import Homework, set_homework
+from analysis.series.results.models import Models, fit_models
+from analysis.series.results.opening import header, load
+from analysis.series.results.overview import Overview
+from analysis.series.results.pairs import Pairs, make_pairs
+from analysis.series.results.posterior import Posterior, link_probabilities
+from analysis.series.results.validation import Validation, validate
 
 __all__ = [
     "Candidates",

@@ -10,7 +10,9 @@ def study(crimes, offenders):
     known = series.read_offenders(offenders, records)
     pairs = series.make_pairs(records, known, 2024)
     models = series.fit_models(records, known, pairs, seed=2024)
-    return SimpleNamespace(crimes=records, known=known, pairs=pairs, models=models)
+    return SimpleNamespace(
+        crimes=records, known=known, pairs=pairs, sample=pairs.sample, models=models
+    )
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
 from analysis import series
-from analysis.series.posterior import same_series
+from analysis.series.methods.posterior import same_series
 
 
 def labels(frame):
@@ -51,7 +51,7 @@ def test_blocks_change_little(messy, monkeypatch):
         return len(unsolved.blocks), series.cluster(unsolved), links["probability"]
 
     one, whole, exact = run()
-    monkeypatch.setattr("analysis.series.unsolved.ONE_BLOCK_UP_TO", 100)
+    monkeypatch.setattr("analysis.series.methods.unsolved.ONE_BLOCK_UP_TO", 100)
     several, split, approximate = run()
     assert one == 1 < several and "blocks" in split.summary() and "blocks" not in whole.summary()
     assert adjusted_rand_score(labels(whole.frame), labels(split.frame)) > 0.9
@@ -71,4 +71,4 @@ def test_hardly_any_unsolved_crimes(messy, unsolved_crimes):
     assert len(posterior.beside(clusters)) == len(candidates.frame) / 10 == unsolved_crimes
     assert ("Every crime is solved" in candidates.summary()) == (unsolved_crimes == 0)
     assert ("fewer than two" in posterior.summary()) == (unsolved_crimes < 2)
-    assert (clusters.plot() is None) == ("nothing to cluster" in clusters.summary())
+    assert (not clusters.plot()) == ("nothing to cluster" in clusters.summary())

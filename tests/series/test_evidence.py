@@ -100,4 +100,4 @@ def test_drawn_pairs_are_distinct_and_their_population_is_estimated():
     first, second = known.solved[np.array(np.triu_indices(len(known.solved), 1))]
     near = series.evidence(crimes, first, second)["temporal"] <= 365
     eligible = near & (known.groups[first] != known.groups[second])
-    assert len(drawn) < pairs.all_unlinked == pytest.approx(eligible.sum(), rel=0.02)
+    assert len(drawn) < pairs.sample.all_unlinked == pytest.approx(eligible.sum(), rel=0.02)

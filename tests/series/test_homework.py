@@ -15,7 +15,7 @@ from analysis.submissions.write import MARGIN
 
 def test_an_instructor_can_set_solve_and_grade(real, real_data, tmp_path):
     homework = series.set_homework(real.crimes, real.known, real.pairs)
-    assert not set.intersection(*homework.groups) and homework.incomplete > 0
+    assert not set.intersection(*homework.split.groups) and homework.split.incomplete > 0
     for name, frame in homework.files().items():
         (tmp_path / name).write_bytes(frame_bytes(frame))
     files = [tmp_path / f"linkage_{half}.csv" for half in ("train", "test")]

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from analysis import series
+from tests.series.examples import every_result
+from tests.test_results import check_contract
 
 CHANGES = {
     "no places": lambda table: table.assign(X=0, Y=0),
@@ -16,16 +18,10 @@ CHANGES = {
 def test_every_step_copes(change):
     table, offenders = series.simulate(5, 120)
     crimes = series.read_crimes(CHANGES[change](table))
-    known = series.read_offenders(offenders, crimes)
-    models = series.fit_models(crimes, known, series.make_pairs(crimes, known))
-    candidates = series.rank_candidates(crimes, known, models.scorer)
-    unsolved = series.compare_unsolved(crimes, known, models.scorer)
-    validation = series.validate(crimes, known, models, folds=2)
-    clusterings = series.cluster(unsolved), series.link_probabilities(unsolved)
-    for result in (series.Overview(crimes, known), models, candidates, *clusterings, validation):
-        assert "nan" not in result.summary()
-        for verb in ("table", "plot"):
-            getattr(result, verb, lambda: None)()
+    results = every_result(crimes, series.read_offenders(offenders, crimes))
+    for result in results.values():
+        check_contract(result)
+    candidates, validation = results["candidates"], results["validation"]
     assert np.isfinite(candidates.frame["score"]).all()
     if change == "all alike":
         assert np.abs(candidates.frame["score"]).max() < 0.01

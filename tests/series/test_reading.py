@@ -101,7 +101,7 @@ def test_size_limits(monkeypatch):
     known = series.read_offenders(table.assign(offender="nobody"), crimes, columns={"id": "id"})
     with pytest.raises(InputError, match="2,003,001 pairs.*Offender nobody"):
         series.make_pairs(crimes, known)
-    monkeypatch.setattr("analysis.series.crimes.MAX_CRIMES", 2000)
+    monkeypatch.setattr("analysis.series.data.crimes.MAX_CRIMES", 2000)
     with pytest.raises(InputError, match="2,002 crimes.*where"):
         series.read_crimes(table)
 

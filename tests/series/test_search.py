@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from analysis import series
-from analysis.series.scorer import NODES, Scorer
+from analysis.series.methods.scorer import NODES, Scorer
 
 
 def all_scores(crimes, scorer):
@@ -12,7 +12,7 @@ def all_scores(crimes, scorer):
 
 @pytest.mark.parametrize("model", ["naive Bayes", "additive splines", "wavy"])
 def test_the_search_misses_nothing(messy, model, monkeypatch):
-    monkeypatch.setattr("analysis.series.search.PAIRS_PER_SLICE", 200_000)
+    monkeypatch.setattr("analysis.series.methods.search.PAIRS_PER_SLICE", 200_000)
     crimes, everyone = messy.crimes, np.arange(len(messy.crimes))
     waves = np.sin(np.outer(range(1, len(crimes.variables) + 1), np.log(NODES + 0.01)))
     scorer = messy.models.fitted.get(model, Scorer(waves))
@@ -64,4 +64,4 @@ def test_with_no_solved_crime_the_stated_similarity_ranks_the_other_crimes():
     X = series.evidence(crimes, frame["crime"], frame["crimes"])
     stated = X.filter(like="MO").sum(axis=1) - 1.5 * np.log1p(X["spatial"] / 0.25)
     assert np.ptp(stated - np.log1p(X["temporal"] / 7) - frame["score"]) < 1e-3
-    assert "skipped" in series.validate(crimes, known, models).summary()
+    assert "no model was trained" in series.validate(crimes, known, models).summary()

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.special import expit, logit, logsumexp
 
 from analysis.runtime.seeds import derive_seed
-from analysis.series.crimes import Crimes
-from analysis.series.kernels import FIRST_MO, NODES, SPATIAL, TEMPORAL, apply_curves
-from analysis.series.measuring import measure
+from analysis.series.data.crimes import Crimes
+from analysis.series.methods.kernels import FIRST_MO, NODES, SPATIAL, TEMPORAL, apply_curves
+from analysis.series.methods.measuring import measure
 
 UNTRAINED = (
     "−1.5 ln(1 + km / 0.25) − ln(1 + days / 7), plus 1 for each MO column that matches and 4 times "

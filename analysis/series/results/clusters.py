@@ -1,4 +1,4 @@
-"""Candidate series among the unsolved crimes, by hierarchical clustering."""
+"""Candidate series by hierarchical clustering."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,15 +6,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import dendrogram
-from scipy.special import logit
 
-from analysis.display import PALETTE, Plot, Prose, Result, Table, count, new_plot, prose, shorten
-from analysis.runtime.cache import cached
-from analysis.series.candidates import chance, some_ids
-from analysis.series.unsolved import Unsolved, average_linkage
-from analysis.submissions.contest import THRESHOLD
+from analysis.display import (
+    PALETTE,
+    Plot,
+    Prose,
+    Result,
+    Table,
+    Unavailable,
+    count,
+    new_plot,
+    prose,
+    shorten,
+)
+from analysis.series.methods.candidates import some_ids
+from analysis.series.methods.clusters import join_clusters, usual_cut
+from analysis.series.methods.unsolved import Unsolved, average_linkage
+from analysis.series.results.candidates import chance
 
-LEAVES, SERIES_SHOWN, CRIMES_PER_UNTRAINED_PAIR = 30, 8, 10
+LEAVES, SERIES_SHOWN = 30, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +63,7 @@ class Clusters(Result):
             f"{count(int(strong.sum()), 'pair')} found above the cut."
         )
 
-    def table(self) -> Table | None:
+    def table(self) -> Table | Unavailable:
         groups = self.frame[self.frame["series"] <= SERIES_SHOWN].groupby("series")
         rows = [
             (number, len(rows), rows["mean_score"].iloc[0], some_ids(rows["crime"].tolist(), 6))
@@ -61,11 +71,15 @@ class Clusters(Result):
         ]
         frame = pd.DataFrame(rows, columns=["Series", "Size", "Mean score", "Crimes"])
         caption = "The candidate series with the highest mean score over their pairs."
-        return Table(frame, caption, {"Mean score": ".1f"}) if rows else None
+        return (
+            Table(frame, caption, {"Mean score": ".1f"})
+            if rows
+            else Unavailable("no series was found")
+        )
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Plot | Unavailable:
         if len(self.unsolved) < 2:
-            return None
+            return Unavailable("there are fewer than two unsolved crimes")
         leaves = self._leaves()
         _, tree, top = average_linkage(self.unsolved.all_scores(leaves), self.cut)
         drawn = dendrogram(tree, LEAVES, "lastp", no_plot=True)
@@ -103,36 +117,7 @@ class Clusters(Result):
         return np.sort(ranked[:LEAVES])
 
 
-def usual_cut(unsolved: Unsolved) -> float:
-    """Where a link is worth calling if a miss costs what it does in the contest. With no
-    probabilities, the score that only one pair for every ten crimes reaches."""
-    if unsolved.scorer.prior:
-        return float(logit(THRESHOLD) - logit(unsolved.scorer.prior))
-    scores = np.sort(unsolved.scores[unsolved.neighbours >= 0])[::-1]
-    kept = scores[: max(len(unsolved) // CRIMES_PER_UNTRAINED_PAIR, 1)]
-    return max(float(np.floor(100 * kept[-1]) / 100), 0.0) if len(kept) else 0.0
-
-
-@cached
 def cluster(unsolved: Unsolved, cut: float | None = None) -> Clusters:
     """Join clusters for as long as the mean score between two reaches the cut."""
     cut = usual_cut(unsolved) if cut is None else cut
-    leader, mean = np.arange(len(unsolved)), np.full(len(unsolved), np.nan)
-    for block in unsolved.blocks:
-        scores = unsolved.all_scores(block)
-        labels = average_linkage(scores, cut)[0]
-        first, second = (labels[side] for side in np.triu_indices(len(block), 1))
-        inside = pd.Series(scores[first == second]).groupby(first[first == second]).mean()
-        leader[block] = block[np.unique(labels, return_index=True)[1]][labels]
-        mean[block] = inside.reindex(labels)
-    frame = pd.DataFrame({"crime": unsolved.ids, "series": number_series(leader, mean)})
-    frame = frame.assign(size=np.bincount(leader)[leader], mean_score=mean.round(4))
-    return Clusters(unsolved, frame, cut)
-
-
-def number_series(leader: np.ndarray, strength: np.ndarray) -> pd.Series:
-    """Number the clusters, each known by one crime, from the strongest. A lone crime gets none."""
-    leaders = np.flatnonzero(np.bincount(leader) > 1)
-    ranked = leaders[np.argsort(-strength[leaders], kind="stable")]
-    numbers = pd.Series(np.arange(1, len(ranked) + 1), ranked, "Int64")
-    return numbers.reindex(leader).reset_index(drop=True)
+    return Clusters(unsolved, join_clusters(unsolved, cut), cut)

@@ -6,59 +6,17 @@ share a series with just the prior's probability. The pair's Bayes factor is the
 The choices stay independent given the evidence, so nothing has to be sampled.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 from scipy.special import logit, logsumexp
 
-from analysis.display import Prose, Result, Table, count, prose
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
-from analysis.series.candidates import chance
-from analysis.series.clusters import Clusters, number_series
-from analysis.series.unsolved import Unsolved, average_linkage
+from analysis.series.methods.clusters import number_series
+from analysis.series.methods.unsolved import Unsolved, average_linkage
 
-SMALLEST_LISTED, LINKS_SHOWN, SPOT_CHECKS = 0.01, 8, 64
-
-
-@dataclass(frozen=True, eq=False)
-class Posterior(Result):
-    """`links` is links.csv, likeliest first. `frame` has a row for each unsolved crime."""
-
-    links: pd.DataFrame
-    frame: pd.DataFrame
-    skipped: str = ""
-
-    def summary(self) -> Prose:
-        if self.skipped:
-            return prose("**No link has a probability**, because {}.", self.skipped)
-        if not (self.links["probability"] > 0.5).any():
-            return prose(
-                "The Bayesian clustering finds **no link more likely than not**. The likeliest has "
-                "a probability of {}.",
-                chance(np.nan_to_num(self.frame["probability"].max())),
-            )
-        return prose(
-            "The Bayesian clustering finds **{} more likely than not**, and {} candidate series "
-            "whose crimes are on average at least that likely to be linked.",
-            count(int((self.links["probability"] > 0.5).sum()), "link"),
-            self.frame["bayesian_series"].nunique(),
-        )
-
-    def table(self) -> Table | None:
-        frame = self.links.head(LINKS_SHOWN).set_axis(
-            ["Earlier crime", "Later crime", "Score", "Probability"], axis=1
-        )
-        caption = "The likeliest links between unsolved crimes."
-        formats = {"Score": ".1f", "Probability": chance}
-        return Table(frame, caption, formats) if len(frame) else None  # type: ignore[arg-type]
-
-    def beside(self, clusters: Clusters) -> pd.DataFrame:
-        """What series.csv holds: both clusterings, with the strongest series first."""
-        both = clusters.frame.join(self.frame.drop(columns="crime"))
-        return both.sort_values(["series", "bayesian_series"], kind="stable")
+SMALLEST_LISTED, SPOT_CHECKS = 0.01, 64
 
 
 def same_series(log_odds: np.ndarray, alone: np.ndarray) -> np.ndarray:
@@ -73,7 +31,7 @@ def same_series(log_odds: np.ndarray, alone: np.ndarray) -> np.ndarray:
 
 
 @cached
-def link_probabilities(unsolved: Unsolved) -> Posterior:
+def weigh_links(unsolved: Unsolved) -> tuple[pd.DataFrame, pd.DataFrame]:
     prior, n = unsolved.scorer.prior, len(unsolved)
     leader, likeliest, best = np.arange(n), np.full(n, None), np.full(n, np.nan)
     ids, links = unsolved.ids, [(unsolved.ids[:0], unsolved.ids[:0], best[:0], best[:0])]
@@ -98,9 +56,7 @@ def link_probabilities(unsolved: Unsolved) -> Posterior:
     listed = listed.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
     frame = pd.DataFrame({"crime": ids, "bayesian_series": number_series(leader, best)})
     frame = frame.assign(likeliest_link=likeliest, probability=best.round(6))
-    skipped = "" if prior else "no model was trained"
-    skipped = skipped if n > 1 else "there are fewer than two unsolved crimes"
-    return Posterior(listed.round({"score": 4, "probability": 6}), frame, skipped)
+    return listed.round({"score": 4, "probability": 6}), frame
 
 
 def _evidence_elsewhere(unsolved: Unsolved) -> np.ndarray:

@@ -8,13 +8,13 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from analysis.runtime.cache import cached
-from analysis.series.crimes import Crimes
-from analysis.series.kernels import MIDDLE
-from analysis.series.known import KnownSeries
-from analysis.series.measuring import measure
-from analysis.series.pairs import MAX_DAYS
-from analysis.series.scorer import Scorer
-from analysis.series.search import best_series
+from analysis.series.data.crimes import Crimes
+from analysis.series.data.known import KnownSeries
+from analysis.series.data.packed import MIDDLE
+from analysis.series.methods.measuring import measure
+from analysis.series.methods.pairs import MAX_DAYS
+from analysis.series.methods.scorer import Scorer
+from analysis.series.methods.search import best_series
 
 ONE_BLOCK_UP_TO, BLOCK_SIZE, NEIGHBOURS = 1500, 250, 30
 

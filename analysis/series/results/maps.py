@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib import dates
 
-from analysis.display import Plot, count, new_plot, series_style, shorten
-from analysis.series.crimes import Crimes
-from analysis.series.kernels import MIDDLE
-from analysis.series.known import KnownSeries
-from analysis.series.places import KM_PER_UNIT
+from analysis.display import DARK_GREY, LIGHT_GREY, Plot, count, new_plot, series_style, shorten
+from analysis.series.data.crimes import Crimes
+from analysis.series.data.known import KnownSeries
+from analysis.series.data.packed import MIDDLE
+from analysis.series.data.places import KM_PER_UNIT
 
 SERIES_DRAWN, MANY_POINTS, BARS = 7, 1500, 40
-STATUS = {"Solved": ("#bbbbbb", "."), "Unsolved": ("#555555", "x")}
+STATUS = {"Solved": (LIGHT_GREY, "."), "Unsolved": (DARK_GREY, "x")}
 
 
 def map_and_timeline(crimes: Crimes, known: KnownSeries) -> Plot:

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.runtime.errors import InputError, UsageError
-from analysis.series.kernels import Packed
-from analysis.series.places import in_space, read_places, usable_places
-from analysis.series.roles import ROLES
-from analysis.series.windows import on_clock, read_clock, to_windows
+from analysis.series.data.packed import Packed
+from analysis.series.data.places import in_space, read_places, usable_places
+from analysis.series.data.roles import ROLES
+from analysis.series.data.windows import on_clock, read_clock, to_windows
 from analysis.tables.columns import column_key
 from analysis.tables.reader import Source, read_table
 from analysis.tables.sheet import Sheet

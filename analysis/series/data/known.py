@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from analysis.series.crimes import Crimes
-from analysis.series.roles import ROLES
+from analysis.series.data.crimes import Crimes
+from analysis.series.data.roles import ROLES
 from analysis.tables.columns import ColumnFinder, column_key, match_column
 from analysis.tables.filters import value_key
 from analysis.tables.reader import Source, read_table

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.display import Prose, Result, listing, prose
 from analysis.runtime.errors import InputError
 from analysis.runtime.seeds import derive_seed
-from analysis.series.crimes import DISTANCES, HOMEWORK_MO, Crimes
-from analysis.series.known import KnownSeries
-from analysis.series.pairs import Pairs, deal_groups, pairs_among
+from analysis.series.data.crimes import DISTANCES, HOMEWORK_MO, Crimes
+from analysis.series.data.known import KnownSeries
+from analysis.series.methods.pairs import PairSample, deal_groups, pairs_among
 
 # Links are about as rare as in the published homework, which needs ten of each class to fit on.
 UNLINKED_PER_LINK, FEWEST = 60, {"training": 10, "test": 1}
 
 
 @dataclass(frozen=True, eq=False)
-class Homework(Result):
+class Split:
     """`groups` holds the groups of co-offenders behind the training and the test pairs."""
 
     train: pd.DataFrame
@@ -26,22 +25,6 @@ class Homework(Result):
     renamed: dict[str, str]
     incomplete: int
     groups: tuple[set[int], set[int]]
-
-    def files(self, simulated: bool = False) -> dict[str, pd.DataFrame]:
-        """Under the usual names, simulated pairs would pass for real ones."""
-        frames = {"linkage_train": self.train, "linkage_test": self.test, "truth": self.truth}
-        return {f"{'sample_' * simulated}{name}.csv": frame for name, frame in frames.items()}
-
-    def summary(self) -> Prose:
-        return prose(
-            "The homework has **{} training pairs ({} linked) and {} test pairs ({} linked)**, "
-            "from separate groups of offenders. Pairs left out for a missing value: {}. Its MO "
-            "columns are {}. Hand out only the training and test files, since the others give the "
-            "answers away.",
-            *(len(self.train), self.train["y"].sum(), len(self.test), self.truth["y"].sum()),
-            self.incomplete,
-            listing(f"{new} (from {old})" for old, new in self.renamed.items()),
-        )
 
 
 def homework_names(crimes: Crimes) -> dict[str, str]:
@@ -56,7 +39,7 @@ def homework_names(crimes: Crimes) -> dict[str, str]:
     return {name: own.get(name) or next(free) for name in crimes.mo}
 
 
-def set_homework(crimes: Crimes, known: KnownSeries, pairs: Pairs, seed: int = 0) -> Homework:
+def split_pairs(crimes: Crimes, known: KnownSeries, pairs: PairSample, seed: int = 0) -> Split:
     """Split the groups in two, and shuffle each half's complete pairs."""
     renamed, halves, groups, incomplete = homework_names(crimes), [], [], 0
     half_of = deal_groups(known, pairs, 2, derive_seed(seed, "homework"))
@@ -76,6 +59,6 @@ def set_homework(crimes: Crimes, known: KnownSeries, pairs: Pairs, seed: int = 0
         halves.append(rows.sample(frac=1, random_state=own_seed, ignore_index=True))
         groups.append(set(known.groups[np.r_[own.first, own.second]].tolist()))
     train, test = halves
-    return Homework(
+    return Split(
         train, test.drop(columns="y"), test[["y"]], renamed, incomplete, (groups[0], groups[1])
     )

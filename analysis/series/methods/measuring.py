@@ -8,8 +8,8 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
 from analysis.runtime.errors import InputError
-from analysis.series.crimes import Crimes
-from analysis.series.kernels import fill_evidence
+from analysis.series.data.crimes import Crimes
+from analysis.series.methods.kernels import fill_evidence
 
 
 def in_slices(work: Callable[[slice], None], rows: int, step: int) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.runtime.errors import InputError, UsageError
-from analysis.series.roles import X_IN_FEET
+from analysis.series.data.roles import X_IN_FEET
 from analysis.tables.columns import ColumnFinder, column_key
 from analysis.tables.sheet import Sheet
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from analysis.models import AdditiveLogistic
 from analysis.models.threads import serial_blas
-from analysis.series.kernels import NODES
-from analysis.series.pairs import Pairs
-from analysis.series.scorer import Scorer, centred
+from analysis.series.methods.kernels import NODES
+from analysis.series.methods.pairs import PairSample
+from analysis.series.methods.scorer import Scorer, centred
 
 NAIVE_BAYES, LOGISTIC, ADDITIVE = "naive Bayes", "logistic regression", "additive splines"
 BINS, SHRINKAGE, MOST_LINKS = 10, 2.0, 20_000
@@ -15,7 +14,7 @@ BINS, SHRINKAGE, MOST_LINKS = 10, 2.0, 20_000
 FLOORS = {"spatial": 0.05, "temporal": 0.5, "tod": 3, "dow": 1, "TIMERANGE": 1, "narrative": 0.05}
 
 
-def fit_scorers(pairs: Pairs, seed: int) -> dict[str, Scorer]:
+def fit_scorers(pairs: PairSample, seed: int) -> dict[str, Scorer]:
     X, y, weight = _thinned(pairs, seed)
     floors = np.array([FLOORS.get(name, 0) for name in pairs.X])
     fits = {
@@ -26,7 +25,7 @@ def fit_scorers(pairs: Pairs, seed: int) -> dict[str, Scorer]:
     return {name: centred(*fit, X[y == 0]) for name, fit in fits.items()}
 
 
-def _thinned(pairs: Pairs, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _thinned(pairs: PairSample, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Very many links are sampled in proportion to their weight, which keeps its total."""
     weight, linked = pairs.weight.copy(), pairs.y == 1
     if pairs.linked > MOST_LINKS:
@@ -88,6 +87,8 @@ def _logistic(X: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[np.ndar
 def _additive(
     X: np.ndarray, y: np.ndarray, weight: np.ndarray, floors: np.ndarray
 ) -> tuple[np.ndarray, float]:
+    from analysis.models import AdditiveLogistic
+
     model = AdditiveLogistic().fit(X + floors, y, sample_weight=weight)
     curves = model.contributions(NODES[:, None] + floors)
     return np.ascontiguousarray(curves.T), model.intercept_ - _training_odds(y, weight)

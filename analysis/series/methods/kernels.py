@@ -9,9 +9,8 @@ import numpy as np
 
 from analysis.models.arrays import Array
 from analysis.models.compiled import kernel
+from analysis.series.data.packed import DAY, HALF, MIDDLE, WEEK, Packed
 
-# Columns of `Packed.geometry` after x, y and z. DAY and WEEK each start a phase, half and share.
-MIDDLE, HALF, DAY, WEEK = 3, 4, 5, 8
 SPATIAL, TEMPORAL, TOD, DOW, FIRST_MO = range(5)
 MEAN, MAXIMUM, MINIMUM = range(3)
 
@@ -20,17 +19,6 @@ SHIFT, TINY = 46, 2.0**-30
 FIRST_CELL, GAP = (1023 - 30) * 64, 54 * 64 + 1  # GAP is where NaN lands
 NODES = ((FIRST_CELL + np.arange(GAP)) << SHIFT).view(np.float64) - TINY
 PROBES = 256
-
-
-class Packed(NamedTuple):
-    """Crimes as the loops read them. Lengths are in km and times in days."""
-
-    geometry: Array
-    radius: float  # of the Earth, or 0 on a plane
-    codes: Array  # each MO value's number, or -1
-    word_starts: Array  # TF-IDF rows in CSR form; empty without narratives
-    words: Array
-    word_weights: Array
 
 
 class Targets(NamedTuple):

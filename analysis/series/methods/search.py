@@ -6,22 +6,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.runtime.errors import UsageError
-from analysis.series import kernels
-from analysis.series.crimes import Crimes
-from analysis.series.kernels import (
+from analysis.series.data.crimes import Crimes
+from analysis.series.data.packed import HALF, Packed
+from analysis.series.methods import kernels
+from analysis.series.methods.kernels import (
     DOW,
     FIRST_MO,
     GAP,
-    HALF,
     NODES,
     SPATIAL,
     TEMPORAL,
     TOD,
-    Packed,
     Targets,
 )
-from analysis.series.measuring import in_slices
-from analysis.series.scorer import Scorer
+from analysis.series.methods.measuring import in_slices
+from analysis.series.methods.scorer import Scorer
 
 COMBINE = {
     "mean": kernels.MEAN,

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.display import Prose, Result, Table, prose
 from analysis.models.folds import deal_folds
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
 from analysis.runtime.seeds import derive_seed
-from analysis.series.crimes import Crimes
-from analysis.series.kernels import TEMPORAL
-from analysis.series.known import KnownSeries
-from analysis.series.measuring import measure
+from analysis.series.data.crimes import Crimes
+from analysis.series.data.known import KnownSeries
+from analysis.series.methods.kernels import TEMPORAL
+from analysis.series.methods.measuring import measure
 
 MAX_DAYS, MAX_LINKED = 365, 2_000_000
 UNLINKED_PER_LINK, UNLINKED_RANGE = 20, (5000, 40_000)
@@ -21,7 +20,7 @@ LIST_ALL_BELOW, MAX_DRAWS = 400_000, 50
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs(Result):
+class PairSample:
     """Linked pairs, then unlinked ones, which were drawn from about `all_unlinked`."""
 
     first: np.ndarray
@@ -40,37 +39,21 @@ class Pairs(Result):
         """The share of links among all pairs that could have been drawn."""
         return self.linked / (self.linked + self.all_unlinked) if self.linked else 0.0
 
-    def frame(self, crimes: Crimes) -> pd.DataFrame:
-        """What pairs.csv holds."""
-        ids = {"crime_1": crimes.ids[self.first], "crime_2": crimes.ids[self.second]}
-        evidence = self.X.astype(dict.fromkeys(crimes.mo, "Int64"))
-        return pd.DataFrame(ids | {"y": self.y, "weight": self.weight}).join(evidence)
+    @property
+    def linked_weight(self) -> float:
+        return float(self.weight[self.y == 1].sum())
 
-    def figures(self) -> dict[str, float]:
-        weight = float(self.weight[self.y == 1].sum())
-        return {"linked": self.linked, "weight": weight, "unlinked": len(self.y) - self.linked}
-
-    def summary(self) -> Prose:
-        return prose(
-            "The solved crimes give {linked} linked pairs, whose weights sum to {weight:,.1f}, and "
-            "{unlinked} unlinked pairs drawn at random.",
-            **self.figures(),
+    def means(self) -> pd.DataFrame:
+        """Each variable's mean in linked and unlinked pairs, and the share that lack it."""
+        linked, unlinked = self.X[self.y == 1], self.X[self.y == 0]
+        missing = self.X.isna().mean()
+        return pd.DataFrame(
+            {"linked": linked.mean(), "unlinked": unlinked.mean(), "missing": missing}
         )
-
-    def table(self) -> Table:
-        means = {
-            f"Mean, {name}": self.X[self.y == label].mean()
-            for label, name in ((1, "linked"), (0, "unlinked"))
-        }
-        frame = pd.DataFrame(means | {"Missing": self.X.isna().mean()}).dropna(thresh=2)
-        caption = (
-            "The evidence in linked and unlinked pairs. A match's mean is the share that match."
-        )
-        return Table(frame.reset_index(names="Variable"), caption, {"Missing": ".1%"})
 
 
 @cached
-def make_pairs(crimes: Crimes, known: KnownSeries, seed: int = 0) -> Pairs:
+def draw_pairs(crimes: Crimes, known: KnownSeries, seed: int = 0) -> PairSample:
     """Every linked pair within a year, and a random sample of the unlinked ones."""
     first, second, weight = _share_a_series(known)
     near = _within_a_year(crimes, first, second)
@@ -81,18 +64,18 @@ def make_pairs(crimes: Crimes, known: KnownSeries, seed: int = 0) -> Pairs:
 def pairs_among(
     crimes: Crimes,
     known: KnownSeries,
-    pairs: Pairs,
+    pairs: PairSample,
     side: np.ndarray,
     seed: int,
     per_link: int = UNLINKED_PER_LINK,
-) -> Pairs:
+) -> PairSample:
     """The links on one side of a split by group, with unlinked pairs drawn from that side alone."""
     inside = (pairs.y == 1) & side[pairs.first]
     links = pairs.first[inside], pairs.second[inside], pairs.weight[inside]
     return _with_unlinked(crimes, known, links, np.flatnonzero(side), seed, per_link)
 
 
-def deal_groups(known: KnownSeries, pairs: Pairs, n_folds: int, seed: int) -> np.ndarray:
+def deal_groups(known: KnownSeries, pairs: PairSample, n_folds: int, seed: int) -> np.ndarray:
     """Each crime's fold, or -1 if unsolved. Whole groups are dealt, those with most links first."""
     n_groups = known.groups.max() + 1
     links = np.bincount(known.groups[pairs.first[pairs.y == 1]], minlength=n_groups)
@@ -100,7 +83,7 @@ def deal_groups(known: KnownSeries, pairs: Pairs, n_folds: int, seed: int) -> np
     return np.where(known.groups >= 0, folds[known.groups], -1)
 
 
-def linked_groups(known: KnownSeries, pairs: Pairs) -> int:
+def linked_groups(known: KnownSeries, pairs: PairSample) -> int:
     return len(np.unique(known.groups[pairs.first[pairs.y == 1]]))
 
 
@@ -134,7 +117,7 @@ def _with_unlinked(
     pool: np.ndarray,
     seed: int,
     per_link: int,
-) -> Pairs:
+) -> PairSample:
     random = np.random.default_rng(derive_seed(seed, "unlinked"))
     wanted = int(np.clip(per_link * len(links[0]), *UNLINKED_RANGE))
     n, possible = len(crimes), len(pool) * (len(pool) - 1) // 2
@@ -154,4 +137,4 @@ def _with_unlinked(
     first, second = np.r_[links[0], keys // n], np.r_[links[1], keys % n]
     y, weight = np.repeat([1, 0], [len(links[0]), len(keys)]), np.r_[links[2], np.ones(len(keys))]
     X = pd.DataFrame(measure(crimes, first, second), columns=crimes.variables)
-    return Pairs(first, second, y, weight, X, possible * passed / max(tried, 1))
+    return PairSample(first, second, y, weight, X, possible * passed / max(tried, 1))

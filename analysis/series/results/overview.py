@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from analysis import display
-from analysis.display import Plot, Prose, Result, Table, prose
-from analysis.series.crimes import Crimes
-from analysis.series.known import KnownSeries
-from analysis.series.maps import map_and_timeline
+from analysis.display import Plot, Prose, Result, Table, Unavailable, prose
+from analysis.series.data.crimes import Crimes
+from analysis.series.data.known import KnownSeries
+from analysis.series.results.maps import map_and_timeline
 
 TREATMENT = {
     "no place": "spatial is missing",
@@ -46,13 +46,17 @@ class Overview(Result):
             known.file and display.left_out(known.file, known.left_out),
         )
 
-    def table(self) -> Table | None:
+    def table(self) -> Table | Unavailable:
         rows = [
             (finding, crimes, TREATMENT.get(finding, "that evidence is missing"))
             for finding, crimes in self.crimes.audit.items()
         ]
         frame = pd.DataFrame(rows, columns=["Finding", "Crimes", "What follows"])
-        return Table(frame, "The audit. All of these crimes are kept.") if rows else None
+        return (
+            Table(frame, "The audit. All of these crimes are kept.")
+            if rows
+            else Unavailable("the audit found no gap")
+        )
 
     def plot(self) -> Plot:
         return map_and_timeline(self.crimes, self.known)

@@ -1,0 +1,1 @@
+"""Reading, cleaning and simulating crimes and their offenders."""

@@ -1,0 +1,1 @@
+"""The statistics of linking crimes: numbers in, numbers out."""

@@ -1,0 +1,1 @@
+"""What the report shows: prose, tables, plots and figures."""
