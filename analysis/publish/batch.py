@@ -15,10 +15,11 @@ from analysis.publish.pages import resources
 from analysis.publish.render import Rendered
 from analysis.publish.toolchain import find_quarto
 from analysis.runtime.errors import CasebriefError, InputError
-from analysis.runtime.fingerprint import file_digest, fingerprint, package_digest
+from analysis.runtime.fingerprint import file_digest, fingerprint
 from analysis.runtime.outputs import deliver
 from analysis.runtime.parameters import check_names, nest
 from analysis.runtime.paths import SHIPPED, data_folders, working_dir
+from analysis.runtime.provenance import code_digest
 from analysis.tables.columns import column_key
 from analysis.tables.reader import read_table
 
@@ -42,7 +43,7 @@ def run_batch(
         folder = working_dir() / out / name
         try:
             files = {str(path): digest(path) for path in _dependencies(document, values)}
-            key = fingerprint(package_digest(""), quarto, document.text, values, settings, files)
+            key = fingerprint(code_digest(), quarto, document.text, values, settings, files)
             if _is_current(folder, key):
                 return f"{folder}: up to date", True
             rendered = run(values, out=folder, progress=lambda _: None)

@@ -14,6 +14,7 @@ from analysis.runtime.errors import InputError, UsageError
 from analysis.runtime.outputs import deliver
 from analysis.runtime.parameters import check_values
 from analysis.runtime.paths import working_dir
+from analysis.runtime.staging import Stage
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ def render(
         variables = find_quarto().environment | {
             **private.variables,
             "CASEBRIEF_STAGE": str(stage),
+            "CASEBRIEF_OUT": str(folder),
             "QUARTO_DOCUMENT_PATH": str(document.path.parent),
             "QUARTO_DOCUMENT_FILE": document.path.name,
             "CASEBRIEF_EXERCISE": "1" if handout else "",
@@ -76,11 +78,13 @@ def render(
         progress(f"Typesetting {' and '.join(map(str.upper, formats))}")
         pages = render_pages(document, notebook, list(dict.fromkeys(formats)), private)
         if handout:
-            return Rendered(deliver({**pages, **handout}, folder), [])
+            notes = deliver({**pages, **handout}, folder, inputs=[document.path])
+            return Rendered([folder / name for name in [*pages, *handout]], notes)
 
         summary = stage / f"{document.name}.json"
         notes = json.loads(summary.read_bytes())["notes"] if summary.exists() else []
         if document.runs_python and not summary.exists():  # It doesn't use `Report`.
             summary.write_text(json.dumps({"parameters": values}, indent=2), encoding="utf-8")
-        staged = {file.name: file for file in sorted(stage.iterdir())}
-        return Rendered(deliver(pages | staged, folder), notes)
+        waiting = Stage(stage, folder)
+        notes += waiting.deliver(document.name, document.text, pages, [document.path])
+        return Rendered([folder / name for name in [*pages, *waiting.files]], notes)

@@ -1,68 +1,103 @@
-"""The result cache. An entry is keyed on its arguments' content and on the code behind it."""
+"""The result cache. It holds only what is a pure function of its key."""
 
 import hashlib
+import logging
 import os
 import pickle
+import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import wraps
 from pathlib import Path
+from types import CodeType
 from typing import Any, ParamSpec, TypeVar
 
 from filelock import FileLock
 
-from analysis.runtime.fingerprint import fingerprint_call, package_digest
-from analysis.runtime.opened import files_read, unchanged
-from analysis.runtime.paths import PACKAGE, cache_dir
+from analysis.runtime.digests import path_digest
+from analysis.runtime.fingerprint import UNPICKLABLE, fingerprint
+from analysis.runtime.paths import cache_dir
+from analysis.runtime.provenance import NotKeyable, code_digest, is_ours
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 SIZE_LIMIT = 2 * 2**30
-SHARED_PARTS = ("display", "models", "runtime", "submissions", "tables")
-UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError, RecursionError)
 CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:
-    """Keep the function's results on disk. They depend on its arguments and its code.
+    """Keep a function's results on disk, on the promise that its arguments decide them.
 
-    A user's code also depends on the files that it reads; ours must take tables, not paths. What
-    can't be hashed or stored is simply computed each time.
+    The key is the arguments' content, the function's own code, and the versions of casebrief and
+    of what is installed. Globals, your other functions and files that it opens are not in the key,
+    so pass them in: a `Path` argument counts by its content. A call whose arguments hold your own
+    function or class is computed each time, as is one whose result can't be stored.
+
+    Parameters
+    ----------
+    function : callable
+        Must change neither its arguments nor anything else.
+
+    Returns
+    -------
+    callable
+        The same function, with a memory.
     """
-    # The fingerprint of one of our functions covers its own study. A user's may call any study.
-    parts = SHARED_PARTS if function.__module__.startswith(f"{PACKAGE.name}.") else ("",)
 
     @wraps(function)
     def recall(*args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            key, has_users_code = fingerprint_call(package_digest(*parts), function, args, kwargs)
-        except UNPICKLABLE:
-            key = None
-        if key is None:
-            return function(*args, **kwargs)
-        entry = cache_dir("results") / f"{key}.result"
-        # A second run that wants this result waits for the first, and then reads it.
-        with FileLock(entry.with_suffix(".lock")):
+        with ExitStack() as held:
+            try:
+                entry = cache_dir("results") / f"{_key(function, args, kwargs)}.result"
+            except (NotKeyable, OSError) as reason:
+                logging.getLogger(__name__).debug("%s is not cached: %s", function, reason)
+                entry = None
+            if entry is None:
+                return function(*args, **kwargs)
+            with suppress(OSError):  # A second run that wants this result waits for the first.
+                held.enter_context(FileLock(entry.with_suffix(".lock")))
             if found := _load(entry):
                 return found[0]
-            with files_read(has_users_code) as files:
-                result = function(*args, **kwargs)
-            with suppress(OSError, *UNPICKLABLE):
-                _store(entry, (files, result))
+            result = function(*args, **kwargs)
+            with suppress(OSError, NotKeyable, *UNPICKLABLE):
+                code_digest(function.__module__)  # It may have imported an edited file meanwhile.
+                _store(entry, result)
             return result
 
     return recall
+
+
+def _key(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+    sklearn = sys.modules.get("sklearn")
+    # Of scikit-learn's settings, this one changes what a pipeline's steps receive.
+    output = sklearn.get_config()["transform_output"] if sklearn else "default"
+    if is_ours(function):
+        return fingerprint(function, args, kwargs, output)
+    if not hasattr(function, "__code__"):
+        raise NotKeyable(f"{function!r} isn't a plain function")
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    given = [*args, *kwargs.values(), *(function.__defaults__ or ()), *enclosed]
+    given += [*(function.__kwdefaults__ or {}).values(), getattr(function, "__self__", None)]
+    files = [path_digest(value) for value in given if isinstance(value, Path)]
+    home = str(Path.cwd()), function.__module__, function.__qualname__
+    return fingerprint(home, _own_code(function.__code__), [*kwargs], given, files, code_digest())
+
+
+def _own_code(code: CodeType) -> Any:
+    """Compiled code without its line numbers, so that moving a function keeps its results."""
+    constants = [_own_code(each) if isinstance(each, CodeType) else each for each in code.co_consts]
+    shape = code.co_argcount, code.co_kwonlyargcount, code.co_exceptiontable
+    return code.co_code, constants, code.co_names, code.co_varnames, shape
 
 
 def _load(entry: Path) -> tuple[Any] | None:
     with suppress(OSError, AttributeError, ImportError):
         stored = memoryview(entry.read_bytes())
         if stored[:CHECKSUM_SIZE] == _checksum(entry, stored[CHECKSUM_SIZE:]):
-            files, result = pickle.loads(stored[CHECKSUM_SIZE:])
-            if unchanged(files):
+            with suppress(OSError):
                 os.utime(entry)
-                return (result,)
+            return (pickle.loads(stored[CHECKSUM_SIZE:]),)
     return None
 
 

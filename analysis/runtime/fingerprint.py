@@ -1,58 +1,45 @@
-"""Hashes that change exactly when data or code does."""
+"""Hash values by their content. A value that holds a user's code has no fingerprint."""
 
-import dis
 import hashlib
-import importlib
 import pickle
 import sys
-import sysconfig
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import cache, cached_property
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from collections.abc import Iterator
+from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
-from analysis.runtime.paths import PACKAGE
+from analysis.runtime.digests import file_digest, files_digest
+from analysis.runtime.provenance import NotKeyable, code_digest, is_ours, require_known
 
-_INSTALLED = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib")]
-_BOOKKEEPING = {"__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "_abc_impl"}
-_BOOKKEEPING |= {"__annotate_func__", "__annotations_cache__"}
+__all__ = ["NotKeyable", "file_digest", "files_digest", "fingerprint", "is_keyable"]
 
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def files_digest(paths: Iterable[Path]) -> str:
-    return fingerprint([(path.name, file_digest(path)) for path in sorted(paths)])
-
-
-@cache
-def package_digest(*parts: str) -> str:
-    """The source of these parts of the package, and the version of everything installed."""
-    installed = sorted(path.name for path in _INSTALLED[1].glob("*.dist-info"))
-    sources = (path for part in parts for path in (PACKAGE / part).rglob("*.py"))
-    return fingerprint(files_digest(sources), installed, sys.version)
+PLAIN = {str, int, float, bool, type(None), tuple, list, dict, bytes, bytearray}
+UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError, RecursionError)
+# Other libraries' functions include readers of files, and `eval`.
+PURE_FUNCTIONS = ("sklearn.feature_selection", "sklearn.metrics", "sklearn.preprocessing")
 
 
 def fingerprint(*values: Any) -> str:
-    """Hash values by content, and a user's functions and classes by their code."""
-    return fingerprint_call(*values)[0]
+    """Raises `NotKeyable` unless all are data, or objects of ours or of a known library."""
+    try:
+        return _Hasher({}).digest(values)
+    except UNPICKLABLE as error:
+        raise NotKeyable(str(error)) from None
 
 
-def fingerprint_call(*values: Any) -> tuple[str, bool]:
-    """The fingerprint, and whether it took in any code besides installed libraries and ours."""
-    entered: dict[int, Any] = {}
-    return _Hasher(entered).digest(values), bool(entered)
+def is_keyable(value: Any) -> bool:
+    """Whether a cached function that receives this value, such as an estimator, can be recalled."""
+    try:
+        fingerprint(value)
+    except NotKeyable:
+        return False
+    return True
 
 
 class _Hasher(pickle.Pickler):
-    """Pickles into a hash, swapping in a stable description where a pickle wouldn't be one."""
+    """Pickles plain containers into a hash, with a description in place of anything else."""
 
-    def __init__(self, entered: dict[int, Any]) -> None:
-        self._hash, self._entered = hashlib.sha256(), entered
+    def __init__(self, classes: dict[type, Any]) -> None:
+        self._hash, self._classes = hashlib.sha256(), classes
         super().__init__(SimpleNamespace(write=self._hash.update), protocol=5)
         self.fast = True  # Without the memo, equal values hash alike whatever their identity.
 
@@ -61,54 +48,38 @@ class _Hasher(pickle.Pickler):
         return self._hash.hexdigest()
 
     def persistent_id(self, value: Any) -> str | None:
-        if type(value) in (str, int, float, tuple, list, dict, bytes):
+        if type(value) in PLAIN:
             return None
-        description = self._describe(value)
-        return None if description is None else _Hasher(self._entered).digest(description)
+        return _Hasher(self._classes).digest(self._describe(value))
 
     def _describe(self, value: Any) -> Any:
-        if isinstance(value, type | FunctionType):
-            return self._describe_definition(value)
-        if isinstance(value, ModuleType):
-            return value.__name__, _users_modules() if _is_users(value) else None
-        if isinstance(value, CodeType):
-            shape = value.co_argcount, value.co_kwonlyargcount, value.co_exceptiontable
-            return value.co_code, value.co_consts, value.co_names, value.co_varnames, shape
-        if isinstance(value, staticmethod | classmethod):
-            return type(value), value.__func__
-        if isinstance(value, property):
-            return value.fget, value.fset
-        if isinstance(value, cached_property):
-            return "cached_property", value.func
-        if isinstance(value, set | frozenset):
-            return "set", sorted(_Hasher(self._entered).digest(item) for item in value)
-        if hasattr(type(value), "cache_info") or hasattr(type(value), "py_func"):
-            return "wrapped", value.__wrapped__  # functools.cache and Numba
-        return _describe_data(value)
-
-    def _describe_definition(self, value: Any) -> Any:
-        name = value.__module__, value.__qualname__
-        # A decorator's wrapper takes its name from one module and its code from another.
-        homes = {name[0], getattr(value, "__globals__", {}).get("__name__", name[0])}
-        is_library = not any(_is_users(sys.modules.get(home)) for home in homes)
-        if id(value) in self._entered or (is_library and "<" not in value.__qualname__):
-            package, _, rest = str(name[0]).partition(".")
-            return name, package == PACKAGE.name and package_digest(rest.partition(".")[0])
-        self._entered[id(value)] = value
         if isinstance(value, type):
-            # scikit-learn generates the set_*_request methods from the others.
-            own = {
-                key: member
-                for key, member in vars(value).items()
-                if key not in _BOOKKEEPING and not key.endswith("_request")
-            }
-            if "__dataclass_fields__" in own:
-                del own["__dataclass_fields__"], own["__dataclass_params__"]
-            return name, value.__bases__, own, _users_modules()
-        closure = [cell.cell_contents for cell in value.__closure__ or ()]
-        defaults = value.__defaults__, value.__kwdefaults__
-        uses = dict(_names_used(value.__code__, value.__globals__))
-        return name, value.__code__, defaults, closure, uses, _users_modules()
+            if value not in self._classes:
+                self._classes[value] = _describe_definition(value)
+            return self._classes[value]
+        if isinstance(value, FunctionType | BuiltinFunctionType):
+            return _describe_function(value)
+        if isinstance(value, MethodType):
+            return value.__func__, value.__self__
+        if type(value) in (set, frozenset):
+            return "set", sorted(_Hasher(self._classes).digest(item) for item in value)
+        return type(value), _describe_data(value) or _describe_object(value)
+
+
+def _describe_definition(value: Any) -> Any:
+    require_known(value)
+    return value.__module__, value.__qualname__, is_ours(value) and code_digest(value.__module__)
+
+
+def _describe_function(function: Any) -> Any:
+    if not is_ours(function) and not str(function.__module__).startswith(PURE_FUNCTIONS):
+        raise NotKeyable(f"{function!r} isn't known to be pure")
+    closure = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+    if "<" not in function.__qualname__:
+        return _describe_definition(function)
+    code = function.__code__  # A lambda or an inner function, whose name doesn't tell it apart.
+    shape = code.co_firstlineno, list(code.co_positions()), function.__kwdefaults__
+    return _describe_definition(function), shape, function.__defaults__, closure
 
 
 def _describe_data(value: Any) -> Any:
@@ -119,6 +90,11 @@ def _describe_data(value: Any) -> Any:
             return value.shape, value.tolist()
         content = numpy.ascontiguousarray(value).reshape(-1).view("u1")
         return value.dtype.descr, value.shape, hashlib.sha256(content).hexdigest()
+    if numpy and isinstance(value, numpy.ufunc):
+        homes = (numpy, sys.modules.get("scipy.special"))
+        if not any(getattr(home, value.__name__, None) is value for home in homes):
+            raise NotKeyable(f"{value!r} is a user's")
+        return [value.__name__, getattr(numpy, value.__name__, None) is value]
     if pandas and isinstance(value, pandas.DataFrame):
         return value.index, value.columns, [column.array for _, column in value.items()]
     if pandas and isinstance(value, pandas.Series):
@@ -131,36 +107,16 @@ def _describe_data(value: Any) -> Any:
     return None
 
 
-def _names_used(code: CodeType, namespace: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for instruction in dis.get_instructions(code):
-        name = instruction.argval
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and name in namespace:
-            yield name, namespace[name]
-        elif instruction.opname == "IMPORT_NAME" and name:
-            with suppress(ImportError):
-                yield f"import {name}", importlib.import_module(name)
-        elif isinstance(name, CodeType):
-            yield from _names_used(name, namespace)
-
-
-@cache
-def is_users_file(file: str) -> bool:
-    path = Path(file).resolve()
-    installed = any(path.is_relative_to(folder) for folder in (*_INSTALLED, PACKAGE))
-    return path.is_file() and not installed and "site-packages" not in path.parts
-
-
-def _is_users(module: ModuleType | None) -> bool:
-    if module is None or module.__name__ == "__main__":
-        return True
-    return is_users_file(vars(module).get("__file__") or "")
-
-
-def _users_modules() -> list[str]:
-    """The source of every loaded module of the user's own, which their code may reach."""
-    modules = [
-        module
-        for name, module in sorted(sys.modules.copy().items())
-        if isinstance(module, ModuleType) and module.__name__ != "__main__" and _is_users(module)
-    ]
-    return [file_digest(Path(vars(module)["__file__"])) for module in modules]
+def _describe_object(value: Any) -> Any:
+    """What pickle would rebuild it from."""
+    # An estimator is seeded by whoever fits it. A splitter would draw from the global generator.
+    is_unseeded = getattr(value, "random_state", 0) is None and getattr(value, "shuffle", True)
+    if is_unseeded and hasattr(type(value), "get_n_splits"):
+        raise NotKeyable(f"{value!r} shuffles without a seed")
+    if isinstance(value, pickle.PickleBuffer):
+        return [hashlib.sha256(value).hexdigest()]
+    recipe = value.__reduce_ex__(4)
+    if isinstance(recipe, str):  # A singleton, or a compiled function.
+        return _describe_function(value) if callable(value) else [recipe]
+    builder, *parts = recipe
+    return builder.__name__, [list(part) if isinstance(part, Iterator) else part for part in parts]

@@ -1,50 +1,114 @@
-"""Output files: they appear whole or not at all, and open safely in a spreadsheet."""
+"""Output files: they appear whole or not at all, destroy nothing, and are safe in a spreadsheet."""
 
 import csv
 import hashlib
 import io
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
 from analysis.runtime.errors import InputError
+from analysis.runtime.ledger import LEDGER, PREVIOUS, Ledger, Run
 from analysis.runtime.paths import cache_dir
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def folder_lock(folder: Path, purpose: str) -> FileLock:
+@contextmanager
+def folder_lock(folder: Path, purpose: str) -> Iterator[None]:
     """A lock on a folder, kept in the cache so that the folder stays clean."""
     name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:32]
-    return FileLock(cache_dir("locks") / f"{purpose}-{name}.lock")
+    with ExitStack() as held:
+        with suppress(OSError):  # A cache that can't be written must not fail the work.
+            held.enter_context(FileLock(cache_dir("locks") / f"{purpose}-{name}.lock"))
+        yield
 
 
-def deliver(files: Mapping[str, Path | bytes], folder: Path) -> list[Path]:
-    """Put the files in the folder. Nothing is replaced until all are written there in full."""
+def refuse_overwrite(names: Iterable[str], folder: Path, inputs: Iterable[Path]) -> None:
+    """Raise if writing these names into the folder would replace an input, a file or a folder's."""
+    ledger, inputs = Ledger.read(folder), list(inputs)
+    for name in names:
+        if ledger.is_input(name, inputs):
+            raise InputError(
+                f"{folder / name} is an input, and the output {name} would replace it. "
+                "Write to another folder (--out), or rename the input."
+            )
+
+
+def deliver(
+    files: Mapping[str, Path | bytes],
+    folder: Path,
+    *,
+    inputs: Collection[Path] = (),
+    run: Run | None = None,
+) -> list[str]:
+    """Put the files in the folder, and return a sentence for each thing that had to make way.
+
+    Nothing is replaced until all are written there in full, and an input never is. A file in the
+    way goes to `previous/`, unless it is just as we wrote it. With a `run`, so do the files that
+    are left from another run of its report.
+    """
     waiting = folder / ".casebrief-incoming"
     try:
         with folder_lock(folder, "deliver"):
+            refuse_overwrite(files, folder, inputs)
             waiting.mkdir(parents=True, exist_ok=True)
             try:
-                for number, (name, source) in enumerate(files.items()):
-                    if (folder / name).is_dir():
-                        raise InputError(f"{folder / name} is a folder. Move it out of the way.")
-                    if isinstance(source, bytes):
-                        (waiting / str(number)).write_bytes(source)
-                    else:
-                        shutil.copyfile(source, waiting / str(number))
-                for number, name in enumerate(files):
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    (waiting / str(number)).replace(folder / name)
+                return _swap_in(_write_into(waiting, files), folder, inputs, run or Run())
             finally:
                 shutil.rmtree(waiting, ignore_errors=True)
     except OSError as error:
         raise InputError(f"Can't write to {folder}: {error.strerror}.") from None
-    return [folder / name for name in files]
+
+
+def _write_into(waiting: Path, files: Mapping[str, Path | bytes]) -> dict[str, Path]:
+    written = {}
+    for number, (name, source) in enumerate(files.items()):
+        if (target := waiting.parent / name).is_dir():
+            raise InputError(f"{target} is a folder. Move it out of the way.")
+        written[name] = waiting / str(number)
+        if isinstance(source, bytes):
+            written[name].write_bytes(source)
+        else:
+            shutil.copyfile(source, written[name])
+    return written
+
+
+def _swap_in(new: dict[str, Path], folder: Path, inputs: Collection[Path], run: Run) -> list[str]:
+    ledger = Ledger.read(folder)
+    in_the_way = [name for name, file in new.items() if ledger.would_lose(name, file)]
+    left_over = [name for name in ledger.left_over(run) if name not in new]
+    left_over = [name for name in left_over if not ledger.is_input(name, inputs)]
+    updated = folder / ".casebrief-incoming" / LEDGER
+    updated.write_bytes(ledger.after(run, new, left_over))
+
+    notes = [
+        f"{name} had been edited, or came from elsewhere. It is now {_set_aside(folder, name)}."
+        for name in in_the_way
+    ]
+    if moved := [_set_aside(folder, name) for name in left_over]:
+        notes.append(f"Moved what was left of an earlier run: {', '.join(moved)}.")
+    for name, file in [*new.items(), (LEDGER, updated)]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        file.replace(folder / name)
+    return notes
+
+
+def _set_aside(folder: Path, name: str) -> str:
+    """Move a file into `previous/`, under a name that is free there."""
+    first = target = folder / PREVIOUS / name
+    number = 1
+    while target.exists() or target.is_symlink():
+        number += 1
+        target = first.with_stem(f"{first.stem} ({number})")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).rename(target)
+    return target.relative_to(folder).as_posix()
 
 
 def spreadsheet_safe(cell: Any) -> Any:

@@ -17,6 +17,8 @@ def working_dir() -> Path:
 
 def running_document() -> Path | None:
     """The document being rendered; None in Jupyter or a script."""
+    if source := os.getenv("CASEBRIEF_SOURCE"):  # Quarto may be working on a copy.
+        return Path(source)
     folder, name = os.getenv("QUARTO_DOCUMENT_PATH"), os.getenv("QUARTO_DOCUMENT_FILE")
     if not name:
         return None
@@ -51,6 +53,24 @@ def existing_file(given: str | Path, role: str = "file") -> Path:
         fault = "is a folder, not a file" if path.is_dir() else "does not exist"
         raise InputError(f"The {role} {given} {fault} (looked from {working_dir()}).")
     return path
+
+
+def existing_input(given: str, role: str, first_in: Path | None = None) -> Path | list[Path]:
+    """The file or folder that the user named, or a list if they named several between commas."""
+    bases = [base for base in (first_in, working_dir()) if base]
+
+    def find(name: str) -> Path | None:
+        paths = (base / Path(name).expanduser() for base in bases)
+        return next((path for path in paths if os.path.exists(path)), None)  # noqa: PTH110
+
+    if whole := find(given):
+        return whole
+    found = {name: find(name) for name in map(str.strip, given.split(",")) if name}
+    paths = [path for path in found.values() if path]
+    if not paths or len(paths) < len(found):
+        missing = next(name for name in found if not found[name]) if paths else given
+        raise InputError(f"The {role} {missing} does not exist (looked from {working_dir()}).")
+    return paths if len(paths) > 1 else paths[0]
 
 
 def cache_dir(part: str) -> Path:

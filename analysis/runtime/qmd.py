@@ -1,8 +1,9 @@
-"""Split a Quarto document into its front matter, its prose and its Python cells."""
+"""Split a Quarto document or a notebook into its front matter, its prose and its Python cells."""
 
+import json
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +28,7 @@ class Block:
     text: str
     file: Path
     line: int
+    cell: int = 0  # In a notebook, its cell's number. Lines then count from that cell's first.
 
     @property
     def code(self) -> str:
@@ -52,7 +54,8 @@ class Block:
         return self.kind == "cell" and "parameters" in self.options.get("tags", ())
 
     def where(self, offset: int = 0) -> str:
-        return f"{self.file.name}, line {self.line + offset}"
+        cell = f"cell {self.cell}, " if self.cell else ""
+        return f"{self.file.name}, {cell}line {max(self.line + offset, 1)}"
 
 
 def read_blocks(path: Path, _including: tuple[Path, ...] = ()) -> list[Block]:
@@ -64,6 +67,44 @@ def read_blocks(path: Path, _including: tuple[Path, ...] = ()) -> list[Block]:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+    if path.suffix.lower() == ".ipynb":
+        return _notebook_blocks(text, path)
+    return _split(text, path, _including)
+
+
+def _notebook_blocks(text: str, path: Path) -> list[Block]:
+    """A notebook as the .qmd that says the same. Its saved outputs play no part."""
+    try:
+        cells = [(cell, "".join(cell["source"])) for cell in json.loads(text)["cells"]]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path.name} is not a Jupyter notebook. Save it again.") from None
+    blocks = []
+    for number, (cell, source) in enumerate(cells, 1):
+        if cell["cell_type"] == "code":
+            blocks += [_code_block(source, cell.get("metadata", {}), path, number)]
+        else:
+            for name, bundle in cell.get("attachments", {}).items():  # Pasted pictures.
+                kind, content = next(iter(bundle.items()))
+                picture = f"data:{kind};base64,{''.join(''.join(content).split())}"
+                source = source.replace(f"attachment:{name}", picture)
+            for block in _split(source.rstrip() + "\n", path, ()):
+                kind = "listing" if block.kind == "cell" else block.kind
+                blocks += [replace(block, kind=kind, cell=number) if block.file == path else block]
+        blocks += [Block("prose", "\n", path, 1, number)]
+    return sorted(blocks, key=lambda block: block.kind != "front")
+
+
+def _code_block(source: str, metadata: dict[str, Any], path: Path, number: int) -> Block:
+    """Its tags become an option, and its lines keep their numbers."""
+    has_own_tags = re.search(rf"(?m)^{OPTION.pattern}tags:", source)
+    tags = [] if has_own_tags else metadata.get("tags")
+    options = [f"#| tags: {json.dumps(tags)}"] if tags else []
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
+    text = "\n".join([f"{fence}{{python}}", *options, source, fence, ""])
+    return Block("cell", text, path, -len(options), number)
+
+
+def _split(text: str, path: Path, _including: tuple[Path, ...]) -> list[Block]:
     front = FRONT_MATTER.match(text)
     blocks = [Block("front", front[0], path, 1)] if front else []
     lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]

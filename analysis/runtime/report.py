@@ -5,22 +5,26 @@ import math
 import os
 import platform
 import re
+import sys
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
+from analysis.runtime.digests import path_digest
 from analysis.runtime.errors import InputError
-from analysis.runtime.fingerprint import file_digest
-from analysis.runtime.outputs import deliver, frame_bytes
+from analysis.runtime.ledger import Ledger
+from analysis.runtime.outputs import frame_bytes, refuse_overwrite
 from analysis.runtime.parameters import check_values, declared_parameters
-from analysis.runtime.paths import data_folders, existing_file, project_root, running_document
+from analysis.runtime.paths import data_folders, existing_input, project_root, running_document
 from analysis.runtime.qmd import read_blocks
 from analysis.runtime.staging import open_stage
 
 LIBRARIES = ("casebrief", "numpy", "pandas", "scikit-learn", "numba", "statsmodels", "pyarrow")
 INJECTED_CELL = re.compile(r"^# (?:Injected )?Parameters\n(.*)", re.MULTILINE | re.DOTALL)
+WRITTEN_CSV = re.compile(r"""\.write_csv\(\s*["']([^"'\n]+)["']""")
 PLAIN = (str, int, float, list, dict, type(None))
+Paths = TypeVar("Paths", bound=Path | list[Path])
 
 
 class Report:
@@ -39,13 +43,21 @@ class Report:
         self.parameters = self._check_parameters(namespace)
         namespace.update(self.parameters)
         self.simulated = False
-        self.inputs: dict[str, dict[str, str]] = {}
+        self.inputs: dict[str, Any] = {}
         self._figures: dict[str, Any] = {}
         self._notes: list[str] = []
+        self._read: dict[Path, str | None] = {}  # None for a file that was looked for in vain.
         self._stage = open_stage()
+        self._outputs = [f"{self.name}.{suffix}" for suffix in ("html", "pdf", "json")]
+        source = (
+            "".join(block.text for block in read_blocks(self.document)) if self.document else ""
+        )
+        self._outputs += WRITTEN_CSV.findall(source)
+        names = [str(self.parameters.get(part) or "") for part in ("last_name", "first_name")]
+        self._stage.note(source=source, student=" ".join(names).strip().casefold(), inputs={})
         Report.running = self
 
-    def find_inputs(self, **usual_names: str | None) -> dict[str, Path | None]:
+    def find_inputs(self, **usual_names: str | None) -> dict[str, Any]:
         """The file for each data parameter; the first is the one that the study can't do without.
 
         Once the user gives one, no other is defaulted. With none given, and no file of the first
@@ -57,28 +69,47 @@ class Report:
             raise InputError(f"{given[0]} was given without {main}. Add -P {main}:FILE.")
         if given:
             return {name: self.find_file(name) for name in usual_names}
-        found: dict[str, Path | None] = dict.fromkeys(usual_names)
-        folders = [at for at in data_folders(self.document) if (at / str(main_name)).is_file()]
-        for name, usual in usual_names.items():
-            if folders and usual and (folders[0] / usual).is_file():
-                found[name] = self.note_input(name, folders[0] / usual)
-        self.simulated = not folders
+        found: dict[str, Any] = dict.fromkeys(usual_names)
+        self.simulated = True
+        for folder in data_folders(self.document):
+            usual = {name: folder / file for name, file in usual_names.items() if file}
+            self._note_reading({path: None for path in usual.values() if not path.is_file()})
+            if (folder / str(main_name)).is_file():
+                present = {name: path for name, path in usual.items() if path.is_file()}
+                found |= {name: self.note_input(name, path) for name, path in present.items()}
+                self.simulated = False
+                break
         return found
 
-    def find_file(self, parameter: str) -> Path | None:
-        """The file that a parameter names, or None if it is empty."""
+    def find_file(self, parameter: str) -> Any:
+        """The path of the file or folder that a parameter names, or None if it is empty.
+
+        A list, or several names between commas, gives a list of paths.
+        """
         given = self.parameters.get(parameter)
         if not given:
             return None
-        typed_in_cell = self.document and parameter not in self._passed_in
-        if typed_in_cell and self.document and (self.document.parent / given).is_file():
-            given = self.document.parent / given
-        return self.note_input(parameter, existing_file(given, f"{parameter} file"))
+        typed_in = self.document.parent if self.document else None
+        first_in = None if parameter in self._passed_in else typed_in
+        names = given if isinstance(given, list | tuple) else [given]
+        found = [existing_input(str(name), f"{parameter} file", first_in) for name in names]
+        paths = [path for each in found for path in (each if isinstance(each, list) else [each])]
+        return self.note_input(parameter, paths if len(paths) > 1 else paths[0])
 
-    def note_input(self, name: str, path: Path) -> Path:
-        """List a file among the inputs, with its SHA-256."""
-        self.inputs[name] = {"file": path.name, "sha256": file_digest(path)}
+    def note_input(self, name: str, path: Paths) -> Paths:
+        """List a file, a folder or several among the inputs, which no output may replace."""
+        paths = path if isinstance(path, list) else [path]
+        refuse_overwrite(self._outputs, self._stage.destination, paths)
+        digests = {each.absolute(): path_digest(each) for each in paths}
+        listed = [{"file": each.name, "sha256": digest} for each, digest in digests.items()]
+        self.inputs[name] = listed if isinstance(path, list) else listed[0]
+        self._note_reading(digests)
         return path
+
+    def will_write(self, *names: str) -> None:
+        """Name outputs ahead of the work, so that one that would replace an input stops it now."""
+        self._outputs += names
+        refuse_overwrite(names, self._stage.destination, self._read)
 
     def record(self, **figures: Any) -> None:
         """Add headline figures to the report's JSON file."""
@@ -99,12 +130,24 @@ class Report:
         """Write a DataFrame beside the pages, safe to open in a spreadsheet."""
         self.write({name: frame_bytes(frame)})
 
-    def write(self, files: Mapping[str, bytes]) -> None:
-        """Write files beside the pages. In a render, they appear once it has succeeded."""
-        deliver(files, self._stage)
+    def write(self, files: Mapping[str, bytes], *, editable: bool = False) -> None:
+        """Write files beside the pages. In a render, they appear once it has succeeded.
+
+        An `editable` file is one that users change and pass back. If they have, theirs stays.
+        """
+        if editable:
+            ledger = Ledger.read(self._stage.destination)
+            files = {name: files[name] for name in files if not ledger.is_input(name, self._read)}
+        refuse_overwrite(files, self._stage.destination, self._read)
+        for note in self._stage.write(files, self._read):
+            print(note, file=sys.stderr)
+
+    def _note_reading(self, digests: Mapping[Path, str | None]) -> None:
+        self._read |= digests
+        self._stage.note(inputs={str(path): digest for path, digest in self._read.items()})
 
     def _check_parameters(self, namespace: dict[str, Any]) -> dict[str, Any]:
-        if self.document is None or self.document.suffix != ".qmd":
+        if self.document is None:
             public = (name for name in namespace if name[0] != "_" and name not in ("In", "Out"))
             return {name: namespace[name] for name in public if isinstance(namespace[name], PLAIN)}
         declared = declared_parameters(read_blocks(self.document))

@@ -1,39 +1,109 @@
-"""Where a report's files wait until its pages have rendered."""
+"""Where a report's files wait until its pages have rendered, with a note of what it read."""
 
+import hashlib
+import json
 import os
 import shutil
+import sys
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import yaml
+
+from analysis.runtime.digests import file_digest
+from analysis.runtime.errors import exit_on_mistakes
+from analysis.runtime.ledger import Run
 from analysis.runtime.outputs import deliver
 from analysis.runtime.paths import project_root, running_document, working_dir
+
+NOTE = ".run.json"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Files wait in `folder` for their `destination`. With no folder they go straight there."""
+
+    folder: Path | None
+    destination: Path
+
+    def write(self, files: Mapping[str, bytes], inputs: Collection[Path]) -> list[str]:
+        if self.folder is None:
+            return deliver(files, self.destination, inputs=inputs)
+        for name, content in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_bytes(content)
+        return []
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the running document has noted for whoever delivers its files."""
+        note = self.folder and self.folder / NOTE
+        return json.loads(note.read_bytes()) if note and note.is_file() else {}
+
+    def note(self, **facts: Any) -> None:
+        if self.folder:
+            self.write({NOTE: json.dumps(self.facts | facts).encode()}, ())
+
+    @property
+    def files(self) -> dict[str, Path]:
+        if self.folder is None:
+            return {}
+        found = (path for path in sorted(self.folder.rglob("*")) if path.name != NOTE)
+        return {path.relative_to(self.folder).as_posix(): path for path in found if path.is_file()}
+
+    def deliver(
+        self, report: str, source: str, pages: Mapping[str, Path], inputs: Collection[Path] = ()
+    ) -> list[str]:
+        """Deliver the pages and the waiting files as one run of the report, from this `source`."""
+        facts, files = self.facts, self.files
+        digests = {name: file_digest(file) for name, file in files.items()}
+        key = hashlib.sha256(json.dumps([source, digests]).encode()).hexdigest()
+        inputs = [*inputs, *map(Path, facts.get("inputs", ()))]
+        run = Run(report, key, facts.get("student", ""))
+        return deliver({**pages, **files}, self.destination, inputs=inputs, run=run)
 
 
 def _project_stage(root: Path, page: Path) -> Path:
     return root / ".quarto" / "casebrief" / page.with_suffix("")
 
 
-def open_stage() -> Path:
-    """The folder that the running report writes to, cleared of an earlier failure's files."""
-    if private := os.getenv("CASEBRIEF_STAGE"):
-        return Path(private)
+def private_stage() -> Stage | None:
+    """The stage of the render that our own commands are running."""
+    folder = os.getenv("CASEBRIEF_STAGE")
+    return Stage(Path(folder), Path(os.environ["CASEBRIEF_OUT"])) if folder else None
+
+
+def open_stage() -> Stage:
+    """The running report's stage, cleared of an earlier failure's files."""
+    if private := private_stage():
+        return private
     document = running_document()
     if document is None:
-        return (project_root(working_dir()) or working_dir()) / "_output"
+        return Stage(None, (project_root(working_dir()) or working_dir()) / "_output")
     root = project_root(document.parent)
-    if root is None or "collect.py" not in (root / "_quarto.yml").read_text(encoding="utf-8"):
-        return document.parent
-    stage = _project_stage(root, document.relative_to(root))
-    shutil.rmtree(stage, ignore_errors=True)
-    return stage
+    options = (root / "_quarto.yml").read_text(encoding="utf-8") if root else ""
+    if root is None or "collect.py" not in options:
+        return Stage(None, document.parent)
+    folder = _project_stage(root, document.relative_to(root))
+    shutil.rmtree(folder, ignore_errors=True)
+    output_dir = yaml.safe_load(options).get("project", {}).get("output-dir", ".")
+    return Stage(folder, root / output_dir / document.parent.relative_to(root))
 
 
 def collect_after_render() -> None:
     """Move staged files beside their pages. Quarto runs this only once a render has succeeded."""
     root = Path(os.environ["QUARTO_PROJECT_DIR"])
     output_dir = root / os.environ["QUARTO_PROJECT_OUTPUT_DIR"]
+    pages_of: dict[Path, dict[str, Path]] = {}
     for line in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines():
         page = Path(os.path.relpath(root / line, output_dir))
-        stage = _project_stage(root, page)
-        if stage.is_dir():
-            deliver({file.name: file for file in stage.iterdir()}, (output_dir / page).parent)
-            shutil.rmtree(stage)
+        pages_of.setdefault(_project_stage(root, page), {})[page.name] = output_dir / page
+    with exit_on_mistakes():
+        for folder, pages in pages_of.items():
+            if folder.is_dir():
+                stage = Stage(folder, next(iter(pages.values())).parent)
+                for note in stage.deliver(folder.name, stage.facts.get("source", ""), pages):
+                    print(note, file=sys.stderr)
+                shutil.rmtree(folder)

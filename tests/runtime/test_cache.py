@@ -1,3 +1,5 @@
+import functools
+import operator
 import os
 import shutil
 import stat
@@ -7,11 +9,16 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from analysis.models.holdout import predict_held_out
+from analysis.models import Forest
 from analysis.runtime import cache
-from analysis.runtime.fingerprint import fingerprint
+from analysis.runtime.fingerprint import fingerprint, is_keyable
 from analysis.runtime.paths import PACKAGE, cache_dir
 
 
@@ -65,96 +72,107 @@ def test_what_cannot_be_hashed_is_computed_each_time():
     assert fresh_token(generator) != fresh_token(generator)
 
 
-CELL = """
-import functools
-from dataclasses import dataclass
-from sklearn.base import BaseEstimator
-SCALE = 2
-@functools.cache
-def inner(x, power=3): return [v ** power * SCALE for v in x]
-def outer(x): return inner(x) if x else outer(1)
-@dataclass
-class Setting:
-    level: int = 5
-class Base(BaseEstimator):
-    @property
-    def shift(self): return 7
-class Model(Base):
-    def __init__(self, f=lambda v: v + 11): self.f = f
-    def fit(self, X, y, sample_weight=None): return super().fit(outer(X), Setting())
-"""
+def test_a_cache_that_cannot_be_written_fails_nothing(tmp_path):
+    (tmp_path / "cache").write_text("a file in its place")
+    assert fresh_token(1) != fresh_token(1)
 
 
-def model_key(source):
-    namespace = {"__name__": "__main__"}
-    exec(source, namespace)
-    return fingerprint(namespace["Model"]())
+class Mine(LogisticRegression):
+    pass
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("= 2", "= 3"),
-        ("=3", "=4"),
-        ("** power", "* power"),
-        ("7", "8"),
-        ("11", "12"),
-        ("= 5", "= 6"),
-    ],
-)
-def test_any_edit_to_code_that_a_model_reaches_changes_its_key(old, new):
-    assert model_key(CELL.replace(old, new)) != model_key(CELL)
+def step(function):
+    return make_pipeline(FunctionTransformer(function), LogisticRegression())
 
 
-def test_moving_code_or_adding_other_code_keeps_its_key():
-    assert model_key("\n# a comment\nOTHER = 1\n" + CELL) == model_key(CELL)
+def test_a_users_code_has_no_key_however_it_gets_in(monkeypatch):
+    @functools.wraps(np.log1p)
+    def disguised(X):
+        return X
+
+    functions = [lambda X: X, entries, functools.cache(entries), fresh_token, disguised, eval]
+    functions += [functools.partial(entries), np.vectorize(entries), np.frompyfunc(entries, 1, 1)]
+    functions += [pd.read_csv, np.loadtxt, operator.methodcaller("eval", "@x"), Mine().predict]
+    functions += [functools.partial(pd.DataFrame.eval, expr="a ** @x"), pd.DataFrame().eval]
+    models = [Mine(), *map(step, functions), GridSearchCV(Forest(), {}, cv=KFold(shuffle=True))]
+    models += [GridSearchCV(Forest(), {}, scoring=entries), pd.Series([Mine()]), {Mine()}, os]
+    assert [model for model in models if is_keyable(model)] == []
+    monkeypatch.setattr(LogisticRegression, "predict_proba", lambda self, X: X)
+    assert not is_keyable(LogisticRegression())
 
 
-def printed(script, folder):
-    command = [sys.executable, "-B", "-c", script]
-    return subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
+def test_library_estimators_are_keyed_on_their_parameters():
+    def models():
+        encoder = make_column_transformer((OneHotEncoder(), make_column_selector("a")))
+        search = [
+            GridSearchCV(Forest(), {}, cv=KFold(n, shuffle=True, random_state=1)) for n in (2, 3)
+        ]
+        simple = [LogisticRegression(), LogisticRegression(C=2), Forest(), SelectKBest()]
+        return [*simple, step(np.log1p), step(np.sqrt), encoder, *search]
+
+    keys = list(map(fingerprint, models()))
+    assert keys == list(map(fingerprint, models())) and len(set(keys)) == len(keys)
 
 
-def test_editing_a_module_beside_the_document_is_noticed(tmp_path):
-    script = (
-        "from analysis.runtime.cache import cached\n"
-        "def work():\n import helper, os; return helper.VALUE, os.getpid()\n"
-        "print(cached(work)())"
+def test_everyday_data_is_keyed_on_its_values():
+    def values(n):
+        days = pd.date_range("2020-01-01", periods=n, tz="America/New_York")
+        frame = pd.DataFrame({"a": days, "b": pd.Categorical(["x"] * n), "c": pd.array([1] * n)})
+        times = [days[-1], days[-1].date(), days[-1] - days[0]]
+        return [frame, frame.set_index(["b", "c"]), *times, np.float32(n), range(n), (pd.NA, n)]
+
+    keys = [fingerprint(value) for value in values(2) + values(3)]
+    assert keys == [fingerprint(value) for value in values(2) + values(3)]
+    assert len(set(keys)) == len(keys)
+
+
+def test_a_users_cached_function_is_keyed_on_its_code_and_on_the_files_passed_in(tmp_path):
+    def call(body):
+        namespace = {"__name__": "__main__"}
+        exec(f"import os\n{body}", namespace)
+        return cache.cached(namespace["f"])(tmp_path / "a.txt")
+
+    (tmp_path / "a.txt").write_text("1")
+    body = "def f(path, n=8): return os.urandom(n + 1)"
+    first = call(body)
+    assert call(f"# moved\nOTHER = 1\n{body}") == first
+    assert len(call(body.replace("8", "9"))) == len(call(body.replace("1", "2"))) == 10
+    (tmp_path / "a.txt").write_text("2")
+    assert call(body) != first
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A copy of the runtime, under a study whose cached method returns something new each time."""
+    shutil.copytree(PACKAGE / "runtime", tmp_path / "analysis" / "runtime")
+    for room in ("study/data", "study/methods", "study/results", "display", "models", "other"):
+        (tmp_path / "analysis" / room).mkdir(parents=True)
+        (tmp_path / "analysis" / room / "a.py").write_text("")
+    (tmp_path / "analysis" / "__init__.py").write_text("")
+    (tmp_path / "analysis/study/methods/fit.py").write_text(
+        "import os\nfrom analysis.runtime.cache import cached\n"
+        "@cached\ndef fit(): return os.urandom(8).hex()"
     )
-    (tmp_path / "helper.py").write_text("VALUE = 1")
-    assert printed(script, tmp_path) == printed(script, tmp_path)
-    (tmp_path / "helper.py").write_text("VALUE = 2")
-    assert printed(script, tmp_path).startswith(b"(2,")
+
+    def printed(script="print(fit())"):
+        command = [sys.executable, "-c", f"from analysis.study.methods.fit import fit\n{script}"]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).split()
+
+    return printed
 
 
-def test_editing_a_function_that_a_cached_one_calls_is_noticed(tmp_path):
-    copy = shutil.copytree(PACKAGE, tmp_path / "analysis", ignore=shutil.ignore_patterns("__py*"))
-    (copy / "linkage" / "__init__.py").write_text(
-        "from analysis.runtime import cache, seeds\n"
-        "@cache.cached\ndef draw(): return seeds.derive_seed(1)"
-    )
-    script = "from analysis.linkage import draw; print(draw())"
-    before, seeds = printed(script, tmp_path), copy / "runtime" / "seeds.py"
-    seeds.write_text(seeds.read_text().replace('"big"', '"little"'))
-    assert printed(script, tmp_path) != before
+def test_an_edit_refits_exactly_the_methods_that_can_import_it(package, tmp_path):
+    first = package()
+    for room in ("study/results", "display", "other"):
+        (tmp_path / "analysis" / room / "a.py").write_text("# edited")
+    seen = [package()]
+    assert seen == [first]
+    for room in ("study/data", "study/methods", "models"):
+        (tmp_path / "analysis" / room / "a.py").write_text("# edited")
+        assert (now := package()) not in seen
+        seen.append(now)
 
 
-def test_editing_a_file_that_a_users_model_reads_is_noticed(tmp_path):
-    lookup, fits = tmp_path / "share.csv", tmp_path / "fits"
-
-    class Lookup(BaseEstimator):
-        def fit(self, X, y):
-            with fits.open("a") as log:
-                log.write(".")
-            return self
-
-        def predict_proba(self, X):
-            return np.full((len(X), 2), pd.read_csv(lookup)["share"][0])
-
-    def predicted():
-        return predict_held_out(Lookup(), np.eye(4), np.arange(4) % 2, [[0], [1]], 0)[0][0]
-
-    lookup.write_text("share\n0.25\n")
-    assert (predicted(), predicted(), fits.read_text()) == (0.25, 0.25, "..")
-    lookup.write_text("share\n0.75\n")
-    assert predicted() == 0.75
+def test_code_that_was_edited_after_it_was_loaded_stores_nothing(package):
+    edit = "import time; time.sleep(0.05); open('analysis/models/a.py', 'w').write('# edited')"
+    assert package(f"{edit}\nprint(fit())") != package()
