@@ -19,17 +19,17 @@ class Estimate(NamedTuple):
 
 def auc_interval(y: Array, scores: Array, clusters: ArrayLike) -> Estimate:
     """DeLong's 95% interval, with each cluster's rows counted as one draw."""
-    value, low, high = _estimate(auc(y, scores), _influence(y, scores), clusters)
+    value, low, high = _estimate(auc(y, scores), auc_influence(y, scores), clusters)
     return Estimate(value, max(low, 0), min(high, 1))
 
 
 def gain_interval(y: Array, scores: Array, rival: Array, clusters: ArrayLike) -> Estimate:
     """The same for the AUC of `scores` less that of `rival`, paired on the rows."""
     gain = auc(y, scores) - auc(y, rival)
-    return _estimate(gain, _influence(y, scores) - _influence(y, rival), clusters)
+    return _estimate(gain, auc_influence(y, scores) - auc_influence(y, rival), clusters)
 
 
-def _influence(y: Array, scores: Array) -> Array:
+def auc_influence(y: Array, scores: Array) -> Array:
     """What each row adds to the AUC's error, from the share of the other class that it beats."""
     influence = np.empty(len(y))
     for label, sign in ((1, 1), (0, -1)):

@@ -48,15 +48,18 @@ def seeded(model: Any, seed: int) -> Any:
 @cached
 def fit_and_predict(model: Any, X: Any, y: Array, new: Any, seed: int) -> Array:
     """The probabilities of new rows, from a copy of the model fitted on `X`."""
-    return seeded(model, derive_seed(seed, "final")).fit(X, y).predict_proba(new)[:, 1]
+    fitted = seeded(model, derive_seed(seed, "final")).fit(X.copy(), y.copy())
+    return fitted.predict_proba(new.copy())[:, 1]
 
 
 @cached
-def predict_held_out(model: Any, X: Any, y: Array, held_out: Any, seed: int) -> list[Array]:
-    """For each set of rows, their probabilities from the model fitted on all other rows."""
+def predict_held_out(
+    model: Any, X: Any, y: Array, held_out: Any, seed: int, training: Any = None
+) -> list[Array]:
+    """For each set of rows, their probabilities from a fit to its `training` rows or the rest."""
 
     def predict(number: int, rows: Array) -> Array:
-        rest = np.delete(np.arange(len(y)), rows)
+        rest = np.delete(np.arange(len(y)), rows) if training is None else training[number]
         fitted = seeded(model, derive_seed(seed, "fit", number))
         fitted.fit(X.take(rest, axis=0), y[rest])
         return fitted.predict_proba(X.take(rows, axis=0))[:, 1]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.descent import descend, least_squares_path
 
 PATH_LENGTH, PATH_DEPTH, SHORTEST_PATH = 100, 1e-4, 5
 LEAST_GAIN, SATURATED = 1e-5, 0.999
@@ -71,6 +70,8 @@ class LeastSquares(Problem):
         self.gram = self.design[1:] @ self.design[1:].T / len(y)
 
     def _follow(self, grid: Array, mixture: float, tol: float) -> Iterator[tuple[Array, float]]:
+        from analysis.models.descent import least_squares_path
+
         # glmnet also standardises y, which is what divides the ridge term by its sd.
         spread = self.y.std() or 1.0
         slope = self.null_slope / spread
@@ -149,6 +150,8 @@ class LogLoss(Problem):
         self._hessian = weighted @ weighted.T / len(fitted)
 
     def _step(self, coef: Array, slope: Array, lasso: Array, ridge: Array, tol: float) -> Array:
+        from analysis.models.descent import descend
+
         play = self._in_play
         moved, step = coef[play], np.zeros_like(coef)
         descend(self._hessian, slope[play], moved, lasso[play], ridge[play], tol / 100)

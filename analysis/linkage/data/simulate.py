@@ -9,7 +9,22 @@ from analysis.runtime.seeds import derive_seed
 def simulate(
     seed: int = 0, rows: int = 6000, share: float = 0.03
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Training pairs, and half as many test pairs. Linked crimes are closer and more alike."""
+    """Training pairs, and half as many test pairs. Linked crimes are closer and more alike.
+
+    Parameters
+    ----------
+    seed : int
+        The same seed gives the same pairs.
+    rows : int
+        The number of training pairs.
+    share : float
+        Each pair's chance of being linked.
+
+    Returns
+    -------
+    train, test : DataFrame
+        The eight predictors, and in `train` the label `y`.
+    """
     random = np.random.default_rng(derive_seed(seed, "linkage sample"))
     total = rows + rows // 2
     linked = random.random(total) < share

@@ -1,4 +1,4 @@
-"""The homework's pairs of crimes: reading, checking and describing them."""
+"""The homework's two tables of pairs, read and checked."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,20 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.display import Plot, Prose, Result, Table, count, left_out, new_plot, percent, prose
-from analysis.linkage.variables import MATCHES, PREDICTORS, draw_distributions
-from analysis.models.metrics import auc
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import ColumnFinder
 from analysis.tables.reader import Source, read_table
 from analysis.tables.sheet import Sheet
 
+PREDICTORS = ["spatial", "temporal", "tod", "dow", "LOC", "POA", "MOA", "TIMERANGE"]
+MATCHES = ["LOC", "POA", "MOA"]
 ROLES: dict[str, list[str]] = {name: [] for name in (*PREDICTORS, "y")}
 FEWEST_PER_CLASS, MAX_ROWS = 10, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs(Result):
+class PairTables:
     """`X` and `test` hold the eight predictors, and `y` the labels. `test` may have no rows."""
 
     X: pd.DataFrame
@@ -29,6 +28,7 @@ class Pairs(Result):
     left_out: Mapping[str, Mapping[str, int]]
 
     def check_holdout(self, size: int) -> None:
+        """Refuse a hold-out that would leave too few rows to fit on."""
         largest = len(self.y) - 2 * FEWEST_PER_CLASS
         if not 2 <= size <= largest:
             raise InputError(
@@ -36,49 +36,13 @@ class Pairs(Result):
                 f"must be left to fit on. Give -P holdout:N, with N from 2 to {largest:,}."
             )
 
-    def summary(self) -> Prose:
-        test = f"The test data has {count(len(self.test), 'unlabelled pair')}."
-        dropped = [left_out(file, reasons) for file, reasons in self.left_out.items() if reasons]
-        return prose(
-            "The training data has {} pairs, of which **{} ({}) are linked**. {} {}",
-            len(self.y),
-            int(self.y.sum()),
-            percent(self.y.mean(), 2),
-            test if len(self.test) else "There is no test data.",
-            Prose(" ".join(dropped)),
-        )
 
-    def separation(self) -> pd.Series:
-        """Each variable's AUC on its own, in whichever direction is better."""
-        alone = self.X.apply(lambda column: auc(self.y, column))
-        return np.maximum(alone, 1 - alone)
-
-    def table(self) -> Table:
-        frame = pd.DataFrame({"Variable": PREDICTORS}, PREDICTORS)
-        for label, name in ((1, "linked"), (0, "unlinked")):
-            frame[f"Mean, {name}"] = self.X[self.y == label].mean()
-            frame[f"Median, {name}"] = self.X[self.y == label].drop(columns=[*MATCHES]).median()
-        frame["AUC alone"] = self.separation()
-        return Table(frame, "Each variable by class. The mean of a match is the share that match.")
-
-    def plot(self) -> Plot:
-        caption = (
-            "The share of linked and of unlinked pairs at or below each value, and that match."
-        )
-        alt = "Cumulative distributions of five variables, and bars for three matches, by class."
-        with new_plot(caption, alt, rows=2, columns=3, height=3.9) as plot:
-            groups = {"Linked": self.X[self.y == 1], "Unlinked": self.X[self.y == 0]}
-            draw_distributions(plot, groups)
-        return plot
-
-
-def load(
+def read_pairs(
     train: Source,
-    test: Source | None = None,
-    columns: Mapping[str, str] | None = None,
-    read: Mapping[str, Any] | None = None,
-) -> Pairs:
-    """Read and check both tables. Columns other than the homework's are ignored."""
+    test: Source | None,
+    columns: Mapping[str, str] | None,
+    read: Mapping[str, Any] | None,
+) -> PairTables:
     sheets = [read_table(train, read, name="the training table")]
     if test is not None:
         sheets.append(read_table(test, read, name="the test table"))
@@ -93,8 +57,9 @@ def load(
         )
     y = sheets[0].flags(finders[0].required("y")).to_numpy(int)
     _check_classes(sheets[0].name, y)
-    X, *rest = map(_predictors, sheets, finders)
-    return Pairs(X, y, rest[0] if rest else X[:0], {s.name: s.left_out for s in sheets})
+    X = _predictors(sheets[0], finders[0])
+    unlabelled = X[:0] if test is None else _predictors(sheets[1], finders[1])
+    return PairTables(X, y, unlabelled, {sheet.name: sheet.left_out for sheet in sheets})
 
 
 def _predictors(sheet: Sheet, finder: ColumnFinder) -> pd.DataFrame:

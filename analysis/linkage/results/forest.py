@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from analysis.display import Plot, Prose, Result, Table, listing, new_plot, percent, prose
-from analysis.linkage.pairs import Pairs
-from analysis.linkage.variables import MATCHES
+from analysis.display import Plot, Prose, Result, Table, listing, new_plot, prose
+from analysis.linkage.data.pairs import MATCHES
+from analysis.linkage.methods.fits import FittedForest, grow_forest
+from analysis.linkage.results.pairs import Pairs
 from analysis.models import Forest
-from analysis.models.metrics import auc, log_losses, standard_error
-from analysis.runtime.cache import cached
 
 SETTINGS = {
     "n_estimators": "Trees",
@@ -23,46 +20,47 @@ SETTINGS = {
 
 
 @dataclass(frozen=True, eq=False)
-class ForestFit(Result):
-    """`importance` has the columns permutation, error (its standard error) and impurity."""
+class ForestFit(FittedForest, Result):
+    """A random forest's scores and importances, from `fit_forest`.
 
-    settings: dict[str, Any]
-    scores: np.ndarray
-    importance: pd.DataFrame
-    nodes_per_tree: float
-    oob_auc: float
-    oob_log_loss: float
+    Attributes
+    ----------
+    scores : ndarray
+        Each training row's probability of a link.
+    importance : DataFrame
+        By variable: `permutation`, its standard `error` over trees, and `impurity`.
+    oob_auc, oob_log_loss : float
+        The scores out of bag.
+    """
 
     def figures(self) -> dict[str, Any]:
-        importance = self.importance[["permutation", "impurity"]]
-        return {
-            "oob_auc": self.oob_auc,
-            "oob_log_loss": self.oob_log_loss,
-            "importance": importance,
+        """The out-of-bag scores and the importances."""
+        scores = {
+            name: getattr(self, name) for name in ("oob_auc", "oob_log_loss", "nodes_per_tree")
         }
+        return scores | {"importance": self.importance[["permutation", "impurity"]].to_dict()}
 
     def summary(self) -> Prose:
+        """What the forest relies on, and how well it predicts."""
         return prose(
             "The forest splits on **Gini impurity**, and by out-of-bag permutation importance it "
-            "relies most on **{}**. Out of bag, its AUC is {:.3f} and its log-loss {:.4f}. "
-            "A tree has {:,.0f} nodes on average.",
-            listing(self.importance.index[:2]),
-            self.oob_auc,
-            self.oob_log_loss,
-            self.nodes_per_tree,
+            "relies most on **{leaders}**. Out of bag, its AUC is {oob_auc:.3f} and its log-loss "
+            "{oob_log_loss:.4f}. A tree has {nodes_per_tree:,.0f} nodes on average.",
+            **self.figures(),
+            leaders=listing(self.importance.index[:2]),
         )
 
     def reading(self) -> Prose:
-        matches = self.importance.loc[[*MATCHES]]
-        positive = self.importance["permutation"].clip(lower=0)
+        """How the methods differ on the variables that are only 0 or 1."""
+        positive = self.importance[["impurity", "permutation"]].clip(lower=0)
         return prose(
-            "Here the three matches hold {} of the impurity importance, and {} of the "
-            "permutation importance.",
-            percent(matches["impurity"].sum()),
-            percent(positive[[*MATCHES]].sum() / (positive.sum() or 1)),
+            "Here the three matches hold {impurity:.1%} of the impurity importance, and "
+            "{permutation:.1%} of the permutation importance.",
+            **(positive.loc[MATCHES].sum() / positive.sum()).fillna(0),
         )
 
     def settings_table(self) -> Table:
+        """The forest's settings beside the defaults."""
         defaults = Forest().get_params()
         rows = [
             (f"{label}: {name}", str(self.settings[name]), str(defaults[name]))
@@ -73,6 +71,7 @@ class ForestFit(Result):
         return Table(frame, "The forest's settings. A node's size counts bootstrap copies.")
 
     def table(self) -> Table:
+        """Each variable's importance."""
         names = ["Variable", "Permutation", "Standard error", "Impurity"]
         frame = self.importance.reset_index().set_axis(names, axis=1)
         caption = (
@@ -83,6 +82,7 @@ class ForestFit(Result):
         return Table(frame, caption, formats)
 
     def plot(self) -> Plot:
+        """Each variable's importance, as bars."""
         caption = (
             "Variable importance by both methods. Whiskers are two standard errors over trees."
         )
@@ -100,24 +100,24 @@ class ForestFit(Result):
 
 
 def fit_forest(model: Forest, data: Pairs) -> ForestFit:
-    return _fit(model, data.X, data.y)
+    """Fit a forest to the training pairs, and measure what it relies on.
 
+    Parameters
+    ----------
+    model : Forest
+        It is copied, and stays unfitted.
+    data : Pairs
+        From `load`.
 
-@cached
-def _fit(model: Forest, X: pd.DataFrame, y: np.ndarray) -> ForestFit:
-    forest = clone(model).fit(X, y)
-    importance = {
-        "permutation": forest.permutation_importances_,
-        "error": [standard_error(rises) for rises in forest.permutation_rises_.T],
-        "impurity": forest.feature_importances_,
-    }
-    unseen = forest.oob_decision_function_[:, 1]
-    voted = ~np.isnan(unseen)
-    return ForestFit(
-        settings=forest.get_params(),
-        scores=forest.predict_proba(X)[:, 1],
-        importance=pd.DataFrame(importance, X.columns).sort_values("permutation", ascending=False),
-        nodes_per_tree=float(np.mean([len(tree) for tree in forest.trees_])),
-        oob_auc=auc(y[voted], unseen[voted]),
-        oob_log_loss=float(log_losses(y[voted], unseen[voted]).mean()),
-    )
+    Returns
+    -------
+    ForestFit
+
+    Examples
+    --------
+    >>> from analysis import linkage
+    >>> data = linkage.load(*linkage.simulate(rows=2000))
+    >>> linkage.fit_forest(Forest(50, random_state=0), data).oob_auc > 0.9
+    True
+    """
+    return ForestFit(**vars(grow_forest(model, data.X, data.y)))

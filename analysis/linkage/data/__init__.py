@@ -1,0 +1,1 @@
+"""Reading, checking and simulating pairs of crimes."""
