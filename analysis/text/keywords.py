@@ -14,8 +14,8 @@ from analysis.text.compiled import kernel, serial_blas
 from analysis.text.dictionary import Keywords
 from analysis.text.model import TextModel, embed
 from analysis.text.neighbours import insert_ranked
-from analysis.text.terms import Terms, count_terms
-from analysis.text.words import has_meaning, stem
+from analysis.text.terms import Scanner, Terms, count_terms
+from analysis.text.words import TOKEN, stem
 
 # From this cosine up, the report calls a term a match. The vector keeps lower scores too.
 MATCH = 0.7
@@ -25,12 +25,20 @@ BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`vectors` has a row for each text and a column for each of the dictionary's slots.
+    """The keyword vectors of some texts.
 
-    For each term and category, `slot` is the keyword that the term goes to and `score` its score.
+    Attributes
+    ----------
+    vectors : ndarray
+        A row for each text and a column for each of the dictionary's slots.
+    terms : Terms
+        The texts' words and phrases, less what is negated.
+    slot, score : ndarray
+        For each term and category, the keyword that the term goes to, and its score.
     """
 
     dictionary: Keywords
+    keyword_stems: list[str]
     model: TextModel | None
     k: int
     terms: Terms
@@ -55,7 +63,19 @@ class Features:
         found = zip(terms[at[0]].tolist(), slot[at].tolist(), score[at].tolist(), strict=True)
         return sorted(found, key=lambda each: (-each[2], each[1]))
 
+    def matched_spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each word of a matched term that isn't negated starts and ends in a text."""
+        matches = {self.terms.names[at] for at in np.flatnonzero(self.score.max(axis=1) >= MATCH)}
+        scanner = Scanner(self.dictionary.phrases)
+        starts, terms = scanner.affirmed(scanner.facts(scanner.number(text)))
+        names, matched = list(scanner.terms), set[int]()
+        for start, term in zip(starts, terms, strict=True):
+            if names[term] in matches:
+                matched.update(range(start, start + len(names[term].split())))
+        return [token.span() for at, token in enumerate(TOKEN.finditer(text)) if at in matched]
+
     def frame(self) -> pd.DataFrame:
+        """The vectors, with columns named "category: keyword"."""
         names = [f"{category}: {keyword}" for category, keyword in self.dictionary.slots]
         return pd.DataFrame(self.vectors, columns=names, copy=False)
 
@@ -63,7 +83,30 @@ class Features:
 def keyword_vectors(
     texts: Sequence[str] | pd.Series, dictionary: Keywords, model: TextModel | None, k: int = 5
 ) -> Features:
-    """One vector for each text. With no model, only exact and stemmed matches score."""
+    """Score each text against the dictionary.
+
+    In each category, every term goes to its most similar keyword, and the best `k` are kept. A
+    keyword's slot is the largest score that it got: 1 for the same word or stem, and else a cosine.
+
+    Parameters
+    ----------
+    texts : sequence of str
+    dictionary : Dictionary
+    model : TextModel or None
+        With None, only exact and stemmed matches score.
+    k : int
+        The terms that count in each category.
+
+    Returns
+    -------
+    Features
+
+    Examples
+    --------
+    >>> weapons = Keywords({"weapons": ["gun", "knife"]})
+    >>> keyword_vectors(["Two guns, but no knife"], weapons, None).vectors.tolist()
+    [[1.0, 0.0]]
+    """
     require_range("k", k, 1, MAX_K)
     width = len(dictionary.slots)
     if not 0 < len(texts) * width <= MAX_CELLS:
@@ -73,20 +116,26 @@ def keyword_vectors(
         )
     # Arrow would keep the memory of the file that the texts were read from.
     pyarrow.default_memory_pool().release_unused()
-    terms = _count_terms(pd.Series(texts, dtype="str"), dictionary.phrases)
+    return _score_texts(pd.Series(texts, dtype="str"), Keywords(dictionary.categories), model, k)
+
+
+@cached
+def _score_texts(
+    texts: pd.Series, dictionary: Keywords, model: TextModel | None, k: int
+) -> Features:
+    terms = count_terms(texts, dictionary.phrases)
     slot, score = _score_terms(terms, dictionary, model)
-    vectors = _fill_slots(terms.counts.indptr, terms.counts.indices, slot, score, k, width)
-    return Features(dictionary, model, k, terms, slot, score, vectors)
-
-
-_count_terms = cached(count_terms)
+    counts, width = terms.counts, len(dictionary.slots)
+    vectors = _fill_slots(counts.indptr, counts.indices, slot, score, k, width)
+    stems = list(map(stem, dictionary.spellings))
+    return Features(dictionary, stems, model, k, terms, slot, score, vectors)
 
 
 def word_vectors(
     terms: Terms, dictionary: Keywords, model: TextModel
 ) -> tuple[list[int], np.ndarray, np.ndarray]:
     """The terms that are looked up, their vectors, and the keywords' vectors."""
-    words = [at for at, name in enumerate(terms.names) if " " not in name and has_meaning(name)]
+    words = [at for at, name in enumerate(terms.names) if " " not in name and terms.meaningful[at]]
     vectors = embed(model, [terms.names[at] for at in words] + dictionary.spellings)
     return words, vectors[: len(words)], vectors[len(words) :]
 

@@ -75,6 +75,10 @@ class Likeness:
     def vectors(self) -> Vectors:
         return self._blend(self.texts, self.features, self.meaning, self.tfidf)
 
+    @property
+    def meaning_name(self) -> str:
+        return "sentence vectors" if self.sentences else "mean word vectors"
+
     def place(self, text: str) -> tuple[Features, Vectors]:
         """A new text's features, and its vector among the corpus's."""
         texts, own = pd.Series([text]), self.features

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.text.compiled import kernel
-from analysis.text.words import MARKS, STOP_WORDS
+from analysis.text.words import MARKS, stop_words
 
 WORD, FILLER, CUE, END, COMMA, OR, BE, BE_NOT, SEEN, COLON, NONE = range(11)
 # How many words a cue reaches ahead, and behind. Fillers such as "the" are not counted.
@@ -25,12 +25,14 @@ _WORDS = {
     COLON: ":",
     NONE: "none",
 }
-ROLES = dict.fromkeys(STOP_WORDS, FILLER) | dict.fromkeys(MARKS, END)
+ROLES = dict.fromkeys(MARKS, END)
 ROLES |= {word: role for role, words in _WORDS.items() for word in words.split()}
 
 
 def role_of(word: str) -> int:
-    return ROLES.get(word, CUE if word.endswith("n't") else WORD)
+    return ROLES.get(
+        word, CUE if word.endswith("n't") else FILLER if word in stop_words() else WORD
+    )
 
 
 @kernel

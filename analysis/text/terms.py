@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.text.negation import find_negated, role_of
-from analysis.text.words import MARKS, fold, stem, tokenise
+from analysis.text.words import MARKS, fold, has_meaning, stem, tokenise
 
 TOKENS_A_BATCH = 500_000
 LOWER, CAPITAL, OTHER = range(3)
@@ -26,6 +26,7 @@ class Terms:
 
     names: list[str]
     stems: list[str]
+    meaningful: np.ndarray
     counts: csr_array
     lower: np.ndarray
     capital: np.ndarray
@@ -33,10 +34,11 @@ class Terms:
     def of(self, row: int) -> np.ndarray:
         return self.counts.indices[self.counts.indptr[row] : self.counts.indptr[row + 1]]
 
-    def spread(self) -> np.ndarray:
-        """The number of texts that hold each term."""
+    def spread(self, texts: np.ndarray | None = None) -> np.ndarray:
+        """The number of texts that hold each term, among all or among some."""
         spread = np.zeros(len(self.names), np.int64)
-        np.add.at(spread, self.counts.indices, 1)
+        # `bincount` would first copy the indices into wider integers.
+        np.add.at(spread, (self.counts if texts is None else self.counts[texts]).indices, 1)
         return spread
 
 
@@ -120,7 +122,8 @@ def count_terms(texts: Iterable[str], phrases: Sequence[str]) -> Terms:
     names = list(scanner.terms)
     parts = tuple(map(np.asarray, (counts, columns, bounds)))
     matrix = csr_array(parts, (len(bounds) - 1, len(names)))
-    return Terms(names, list(map(stem, names)), matrix, cases[::2], cases[1::2])
+    meaningful = np.array(list(map(has_meaning, names)), bool)
+    return Terms(names, list(map(stem, names)), meaningful, matrix, cases[::2], cases[1::2])
 
 
 def _batches(

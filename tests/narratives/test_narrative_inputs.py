@@ -3,7 +3,8 @@ import json
 import pandas as pd
 import pytest
 
-from analysis.narratives import incidents, load, read_dictionary
+from analysis.narratives import load, read_dictionary
+from analysis.narratives.data import corpus
 from analysis.runtime.errors import InputError, UsageError
 
 CATEGORIES = {"weapons": ["gun", "stun gun", "knife"], "drugs": ["heroin"]}
@@ -77,7 +78,7 @@ def test_the_campus_log_needs_no_options(campus):
     [(["", ""], "Every text"), (["a" * 1_000_001], "characters"), (["a"] * 4, "limit is 3")],
 )
 def test_a_corpus_outside_the_limits_is_refused(texts, message, monkeypatch):
-    monkeypatch.setattr(incidents, "MAX_INCIDENTS", 3)
+    monkeypatch.setattr(corpus, "MAX_INCIDENTS", 3)
     with pytest.raises(InputError, match=message):
         load(pd.DataFrame({"id": range(len(texts)), "text": texts}))
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from analysis import narratives
-from analysis.narratives.privacy import MASK, mask, showable
+from analysis.narratives.methods.privacy import MASK, mask, showable
 from analysis.text import meaning
 
 TEXTS = [
@@ -32,7 +32,7 @@ def test_the_default_ranking_beats_tfidf_on_real_text(sample, minilm, index_of):
     rows = np.flatnonzero(
         np.isin(labels, index.incidents.firsts["label"].value_counts().index[:20])
     )
-    products = index.meaning[rows] @ index.meaning[rows].T - 9 * np.eye(len(rows))
+    products = index.likeness.meaning[rows] @ index.likeness.meaning[rows].T - 9 * np.eye(len(rows))
     hits = labels[rows][np.argsort(-products)[:, :10]] == labels[rows, None]
     assert precision["sentence vectors"] == pytest.approx(hits.mean(), abs=0.002)
 
@@ -59,7 +59,7 @@ def test_identical_texts_are_one_match(index_of):
 def test_a_paraphrase_is_found_with_its_evidence(limit, minilm, index_of, monkeypatch):
     monkeypatch.setattr(meaning, "MAX_READ_CHARACTERS", limit)
     index = index_of(TEXTS, minilm)
-    assert ("only for up to" in index.summary()) == (limit == 10)
+    assert ("mean word vectors" in index.summary()) == (limit == 10)
     assert narratives.match_incident(index, "0").rows["match"][0] == "2"
     best = narratives.match_query(index, "stolen bike").rows.iloc[0]
     assert best["match"] == "1"
@@ -86,8 +86,8 @@ def test_every_section_stands_on_a_bare_corpus(texts, index_of):
     incidents, features = index.incidents, index.features
     groups = narratives.find_groups(index)
     assert "too few" in groups.summary()
-    assert "two dates" in groups.timeline()
-    assert "can't be compared" in narratives.compare(index).summary()
+    assert "two dates" in groups.timeline().because
+    assert "is not available" in narratives.compare(index).summary()
     for result in (
         narratives.explain(incidents, features, quotes=True),
         narratives.profile(incidents, features),
@@ -95,7 +95,7 @@ def test_every_section_stands_on_a_bare_corpus(texts, index_of):
         narratives.match_query(index, "zebra"),
         narratives.find_gaps(features),
     ):
-        assert result.summary() and result.table().markdown
+        assert result.summary() and result.figures()
 
 
 @pytest.mark.parametrize("case", [str, str.upper, str.lower, str.capitalize])

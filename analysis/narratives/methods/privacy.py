@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 
 from analysis.text.keywords import MATCH, Features
-from analysis.text.words import EMAIL, has_meaning
+from analysis.text.words import EMAIL
 
 MASK = "[•••]"
 DIGITS = re.compile(r"\d{4}-\d\d-\d\d(?![\d-])|\d\d?/\d\d?/\d{2,4}\b|\+?\(?\d[\d\s()./‐-―-]{5,}\d")
@@ -30,8 +30,7 @@ def showable(features: Features, quotes: bool) -> np.ndarray:
     usually has a capital, as a name does.
     """
     terms, best = features.terms, features.score.max(axis=1)
-    meaningful = np.array(list(map(has_meaning, terms.names)), bool)
     if quotes:
-        return meaningful | (best == 1)
+        return terms.meaningful | (best == 1)
     near = (best >= MATCH) & (terms.capital <= terms.lower)
-    return (best == 1) | (meaningful & near)
+    return (best == 1) | (terms.meaningful & near)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.display import Prose, Result, Table, count, left_out, prose
-from analysis.narratives.records import from_remarks, from_table
+from analysis.narratives.data.records import from_remarks, from_table
 from analysis.runtime.errors import InputError, UsageError
 from analysis.tables.filters import period
 from analysis.tables.reader import Source, read_table
@@ -18,7 +18,7 @@ MAX_INCIDENTS, MAX_CHARACTERS = 300_000, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Incidents(Result):
+class Corpus:
     """`rows` has each incident's id, label, date and `text`: a position in `texts`, or -1."""
 
     rows: pd.DataFrame
@@ -26,22 +26,23 @@ class Incidents(Result):
     left_out: list[tuple[str, Mapping[str, int]]]
     notes: Mapping[str, int]
 
-    @property
+    @cached_property
     def written(self) -> pd.DataFrame:
         """The incidents that have a text."""
         return self.rows[self.rows["text"] >= 0]
 
-    @property
+    @cached_property
     def firsts(self) -> pd.DataFrame:
         """For each distinct text, its first incident."""
         return self.written.drop_duplicates("text").reset_index(drop=True)
 
-    @property
+    @cached_property
     def copies(self) -> np.ndarray:
         """For each distinct text, the number of incidents that have it."""
         return np.bincount(self.written["text"])
 
     def find(self, incident: str) -> pd.Series:
+        """One incident's record. It must have a text."""
         found = self.rows[self.rows["id"] == incident.strip()]
         if found.empty or found["text"].iloc[0] < 0:
             fault = "is not among those chosen" if found.empty else "has no text"
@@ -51,55 +52,33 @@ class Incidents(Result):
             )
         return found.iloc[0]
 
-    def figures(self) -> dict[str, Any]:
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """Counts of incidents, texts, words and types."""
+        words = [len(text.split()) for text in self.texts]
         return {
             "incidents": len(self.rows),
             "distinct_texts": len(self.texts),
             "empty_texts": len(self.rows) - len(self.written),
-            "left_out": {file: reasons for file, reasons in self.left_out if reasons},
-            "kept_with_a_note": self.notes,
+            "shared_texts": int(self.copies[self.copies > 1].sum()),
+            "median_words": round(np.median(words)),
+            "most_words": max(words),
+            "offence_types": self.rows["label"].nunique(),
+            "undated": int(self.rows["date"].isna().sum()),
         }
 
-    def summary(self) -> Prose:
-        sizes = count(len(self.rows), "incident"), count(len(self.texts), "distinct narrative")
-        sentences = [prose("The corpus has **{}** and {}.", *sizes)]
-        sentences += [left_out(file, reasons) for file, reasons in self.left_out]
-        sentences += [prose("{} {}.", count(n, "row"), note) for note, n in self.notes.items()]
-        return Prose(" ".join(sentences))
 
-    def table(self) -> Table:
-        rows, days = self.rows, self.rows["date"].dropna()
-        words = [len(text.split()) for text in self.texts]
-        facts = {
-            "Incidents": len(rows),
-            "With no text": len(rows) - len(self.written),
-            "With a text that another shares": int(self.copies[self.copies > 1].sum()),
-            "Words in the median narrative": round(np.median(words)),
-            "Words in the longest": max(words),
-            "Offence types": rows["label"].nunique(),
-            "With no readable date": len(rows) - len(days),
-        }
-        if len(days):
-            facts["Period"] = f"{days.min().date()} to {days.max().date()}"
-        frame = pd.DataFrame({"Measure": list(facts), "Value": pd.array([*facts.values()], object)})
-        return Table(frame, "The corpus.")
-
-
-def load(
-    data: Source | None = None,
-    *,
-    remarks: Source | None = None,
-    calls: Source | None = None,
-    offences: Source | None = None,
-    columns: Mapping[str, str] | None = None,
-    where: Mapping[str, str] | None = None,
-    since: str = "",
-    until: str = "",
-    read: Mapping[str, Any] | None = None,
-) -> Incidents:
-    """Read `data`, with an incident a row, or join `remarks` with any `calls` and `offences`."""
-    given = {"offences": offences, "calls": calls}
-    sides = {name: source for name, source in given.items() if source is not None}
+def read_corpus(
+    tables: Mapping[str, Source],
+    columns: Mapping[str, str],
+    where: Mapping[str, str],
+    since: str,
+    until: str,
+    read: Mapping[str, Any] | None,
+) -> Corpus:
+    """`tables` holds "data" alone, or "remarks" with any "offences" and "calls"."""
+    data, remarks = tables.get("data"), tables.get("remarks")
+    sides = {name: table for name, table in tables.items() if name in ("offences", "calls")}
     main = remarks if data is None else data
     if main is None or (data is not None and (sides or remarks is not None)):
         raise UsageError("Give either data alone, or remarks with any calls and offences.")
@@ -107,9 +86,9 @@ def load(
     sheet = read_table(main, read, name="the remarks" if data is None else "the narratives")
     if data is None:
         others = {name: read_table(each, read, name=f"the {name}") for name, each in sides.items()}
-        records = from_remarks(sheet, others, columns or {}, where or {})
+        records = from_remarks(sheet, others, columns, where)
     else:
-        records = from_table(sheet, columns or {}, where or {})
+        records = from_table(sheet, columns, where)
 
     rows, dropped = records.rows, [(each.name, each.left_out) for each in records.sheets]
     if since or until:
@@ -122,7 +101,7 @@ def load(
     codes, texts = distinct_texts(rows["text"])
     notes = {note: rows for note, rows in records.notes.items() if rows}
     rows = rows.assign(text=codes).reset_index(drop=True)
-    return Incidents(rows, texts, dropped, notes)
+    return Corpus(rows, texts, dropped, notes)
 
 
 def _check_size(file: str, rows: pd.DataFrame) -> None:

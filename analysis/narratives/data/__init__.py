@@ -1,0 +1,1 @@
+"""Read narratives into one record an incident, or make some up."""

@@ -1,0 +1,1 @@
+"""Rank, group and score the narratives: numbers in, numbers out."""

@@ -1,0 +1,1 @@
+"""The findings as prose, tables, plots and figures."""
