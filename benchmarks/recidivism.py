@@ -10,9 +10,9 @@ import pandas as pd
 from timing import SCRIPTS, run, show_ratios, timed
 
 from analysis import recidivism
-from analysis.recidivism.closeness import closeness
-from analysis.recidivism.snapshot import take_snapshot
-from analysis.recidivism.timeline import END_OF_TIME
+from analysis.recidivism.data.timeline import END_OF_TIME
+from analysis.recidivism.methods.closeness import closeness
+from analysis.recidivism.methods.snapshot import take_snapshot
 
 QUEBEC_PEOPLE, NETWORKX_SAMPLE, CROWD = 540_000, 300, 10_000
 

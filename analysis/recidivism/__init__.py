@@ -1,20 +1,23 @@
 """The recidivism study: does a person's co-offending network predict re-arrest?"""
 
-from analysis.recidivism.audit import Audit, audit
-from analysis.recidivism.centrality import centralities
-from analysis.recidivism.cohorts import Cohort, follow
-from analysis.recidivism.curves import Rearrests, rearrests
-from analysis.recidivism.evaluation import Evaluation, evaluate
-from analysis.recidivism.fairness import GroupErrors, errors_by_group, rates_table
-from analysis.recidivism.features import Features, build_features
-from analysis.recidivism.fitting import Skipped
-from analysis.recidivism.importance import Importance, importance
-from analysis.recidivism.inputs import find_data, header, record_headline
-from analysis.recidivism.later import LaterTest, try_later_years
-from analysis.recidivism.naive import NaiveDesign, naive_design
-from analysis.recidivism.network import Network, build_network
-from analysis.recidivism.records import Records, load
-from analysis.recidivism.simulate import simulate
+from analysis.recidivism.data.cohorts import Cohort, follow
+from analysis.recidivism.data.records import Records, load
+from analysis.recidivism.data.simulate import simulate
+from analysis.recidivism.methods.centrality import centralities
+from analysis.recidivism.results.audit import Audit, audit
+from analysis.recidivism.results.designs import (
+    LaterTest,
+    NaiveDesign,
+    naive_design,
+    try_later_years,
+)
+from analysis.recidivism.results.evaluation import Evaluation, evaluate
+from analysis.recidivism.results.features import Features, build_features
+from analysis.recidivism.results.groups import GroupErrors, errors_by_group, rates_table
+from analysis.recidivism.results.importance import Importance, importance
+from analysis.recidivism.results.network import Network, build_network
+from analysis.recidivism.results.page import find_data, header, record_headline
+from analysis.recidivism.results.rearrests import Rearrests, rearrests
 
 __all__ = [
     "Audit",
@@ -28,7 +31,6 @@ __all__ = [
     "Network",
     "Rearrests",
     "Records",
-    "Skipped",
     "audit",
     "build_features",
     "build_network",

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from analysis import recidivism
-from analysis.recidivism.curves import rearrest_curve
-from analysis.recidivism.encoding import age_deciles
-from analysis.recidivism.features import ADDED
-from analysis.recidivism.records import as_dates
+from analysis.recidivism.data.records import as_dates
+from analysis.recidivism.methods.encoding import age_deciles
+from analysis.recidivism.methods.features import ADDED
+from analysis.recidivism.methods.rearrests import rearrest_curve
 from analysis.runtime.errors import InputError
 
 DAY = pd.Timedelta(days=1)
@@ -56,7 +56,12 @@ def test_centralities_agree_with_networkx_on_a_graph_in_pieces(tangle):
     assert nx.utils.graphs_equal(network.to_networkx(), graph)
     early = graph_of(tangle[tangle["date"] < "2011"])
     sizes = list(map(len, nx.connected_components(early)))
-    assert list(network.growth.loc[2010]) == [len(early), early.size(), len(sizes), max(sizes)]
+    assert list(network.shape.growth.loc[2010]) == [
+        len(early),
+        early.size(),
+        len(sizes),
+        max(sizes),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +70,7 @@ def test_centralities_agree_with_networkx_on_a_graph_in_pieces(tangle):
 )
 def test_the_real_networks_have_their_known_sizes(real_data, file, expected):
     network = recidivism.build_network(recidivism.load(real_data / "cooffending" / file))
-    assert list(network.figures().values()) == expected
+    assert list(network.figures().values())[:4] == expected
 
 
 def measures_by_brute_force(table, person, date):
@@ -138,12 +143,11 @@ def test_age_deciles_come_from_the_training_rows():
 
 
 def test_the_curve_is_kaplan_meiers(tangle):
-    from scipy.stats import CensoredData, ecdf
-
     cohort = recidivism.follow(recidivism.load(tangle), 1, 200, "2011-06-30")
     wait, room = cohort.eligible["wait"], cohort.end - cohort.eligible["day"]
-    times = CensoredData(wait.dropna(), right=room[wait.isna()])
-    assert rearrest_curve(cohort) == pytest.approx(ecdf(times).cdf.evaluate(np.arange(401)))
+    at_risk = [((wait >= day) | (wait.isna() & (room >= day))).sum() for day in range(401)]
+    hazards = [(wait == day).sum() / people for day, people in enumerate(at_risk)]
+    assert rearrest_curve(cohort) == pytest.approx(1 - np.cumprod(1 - np.array(hazards)))
 
 
 def test_an_event_of_thousands_takes_little_memory():

@@ -36,7 +36,7 @@ def test_on_pure_chance_every_honest_auc_is_near_a_half_and_the_naive_one_is_not
     assert [area.value for area in honest(fit.scores.auc)] == pytest.approx([0.5] * 6, abs=0.04)
     assert "no clear gain" in fit.summary()
     assert fit.scores.auc["final_graph", "forest"].value > 0.6
-    assert recidivism.naive_design(fit).naive["self", "forest"] > 0.6
+    assert recidivism.naive_design(fit).figures()["auc"]["self"]["forest"] > 0.6
 
 
 def test_a_drifting_rate_gives_the_network_no_gain():
@@ -49,14 +49,14 @@ def test_an_effect_is_found_in_the_folds_and_in_later_years(with_effect):
     assert all(gain.low > 0.01 for gain in honest(with_effect.scores.gains))
     later = recidivism.try_later_years(with_effect)
     assert all(gain.low > 0 for gain in honest(later.scores.gains))
-    days = with_effect.features.cohort.members["day"]
+    days = with_effect.design.cohort.members["day"]
     assert later.n_trained == (days + 730 < np.datetime64(later.start).astype(int)).sum()
     falls = recidivism.importance(with_effect).figures()["self"]["forest"]
     assert falls["closeness"] > 0.02 > falls["offence"]
 
 
 def test_folds_keep_an_events_companions_together(with_effect):
-    cohort = with_effect.features.cohort
+    cohort = with_effect.design.cohort
     seats = cohort.members.assign(fold=with_effect.folds).merge(cohort.records.rows)
     events = seats.groupby("event")["fold"]
     assert events.size().max() > 5 and events.nunique().max() == 1
@@ -67,7 +67,7 @@ def test_group_errors_agree_with_scikit_learn_and_show_no_small_group(with_effec
     rates = recidivism.errors_by_group(with_effect, "self", "forest", [0.2, 0.4]).rates
     assert set(rates["column"]) == {"All", "Sex", "Age", "MUN"} and rates["people"].min() >= 20
     assert rates.groupby("column")["people"].sum()["MUN"] == 2 * len(with_effect.scores.y)
-    women = with_effect.features.cohort.members["sex"] == "F"
+    women = with_effect.design.cohort.members["sex"] == "F"
     y, p = with_effect.scores.y[women], with_effect.scores.probabilities["self", "forest"][women]
     shares = confusion_matrix(y, p >= 0.2, normalize="true")
     row = rates.query("group == 'F' and threshold == 0.2").iloc[0]
@@ -102,7 +102,7 @@ def test_a_cohort_that_cannot_be_modelled_is_only_described(events, reason, desc
     table = pd.DataFrame({"person": np.arange(400) % 300, "event": events, "date": dates})
     table = table.assign(sex="", birth_year="")
     fit = study(table, horizon_days=31)
-    assert reason in fit.summary() and fit.figures() is None
+    assert reason in fit.summary() and not fit.figures()["available"]
     assert recidivism.naive_design(fit) is recidivism.errors_by_group(fit, "self", "forest") is fit
     cohort = recidivism.follow(recidivism.load(table), 1, 31)
     network, curves = recidivism.build_network(cohort.records), recidivism.rearrests(cohort)

@@ -2,8 +2,12 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from analysis import recidivism
+from analysis.models import Forest
 from tests.support import HOSTILE, html_text, pdf_text, render, squash
 
 
@@ -18,8 +22,18 @@ def test_the_burglaries_run_with_a_short_horizon_and_name_nobody(real_data, tmp_
     followed = firsts[shared & (firsts["date"] <= "2020-05-01")]
     assert figures["cohort_size"] == followed["offender_id"].nunique()
     assert list(figures["auc"]) == ["baseline", "self", "neighbour", "final_graph"]
-    for areas in figures["auc"].values():
-        assert list(areas) == ["logistic", "forest"] and all(0 < a < 1 for a in areas.values())
+    cohort = recidivism.follow(recidivism.load(file), 1, 60)
+    models = {
+        "logistic": LogisticRegression(C=0.1, max_iter=1000),
+        "forest": Forest(100, min_samples_split=100),
+    }
+    held_out = recidivism.evaluate(recidivism.build_features(cohort), models, seed=2024).scores
+    later = rows.merge(followed[["offender_id", "date"]], on="offender_id", suffixes=["", "_first"])
+    waits = (pd.to_datetime(later["date"]) - pd.to_datetime(later["date_first"])).dt.days
+    again = later.loc[waits.between(1, 60), "offender_id"]
+    outcomes = cohort.records.ids[cohort.members["person"]].isin(again)
+    for (name, model), probabilities in held_out.probabilities.items():
+        assert figures["auc"][name][model] == pytest.approx(roc_auc_score(outcomes, probabilities))
 
     text = html_text(out / "recidivism.html")
     assert "Arrest is not offending" in text and "too small to model" in text

@@ -20,13 +20,32 @@ def simulate(
     drift: float = 0.0,
     demographics: float = 1.0,
 ) -> pd.DataFrame:
-    """Eight years of arrests, month by month. Three things move a person's log risk:
+    """Eight years of arrests, month by month, in the layout of the Quebec data.
 
-    - `effect`, times the log of one plus the earlier links of their last companions;
-    - `drift`, times the years from the middle of the period;
-    - `demographics`, which scales the higher risk of the young and of men.
+    With `effect`, `drift` and `demographics` all 0, re-arrest within a cohort is pure chance.
 
-    With all three at 0, re-arrest within a cohort is pure chance.
+    Parameters
+    ----------
+    seed : int
+        Drives every draw.
+    people : int
+        How many are ever arrested.
+    effect : float
+        Moves a person's log risk, times the log of one plus their last companions' earlier links.
+    drift : float
+        Moves it too, times the years from the middle of the period.
+    demographics : float
+        Scales the higher risk of the young and of men.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A table for `load`.
+
+    Examples
+    --------
+    >>> simulate(people=300)["NoUnique"].nunique()
+    300
     """
     random = np.random.default_rng(derive_seed(seed, "arrest sample"))
     entry = random.integers(len(MONTHS), size=people)

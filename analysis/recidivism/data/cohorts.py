@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from analysis.models.arrays import Array
-from analysis.recidivism.records import Records, as_dates
-from analysis.recidivism.timeline import sum_over_linked
+from analysis.recidivism.data.records import Records, as_dates
+from analysis.recidivism.data.timeline import sum_over_linked
 from analysis.runtime.errors import InputError, UsageError
 from analysis.runtime.parameters import require_range
 from analysis.tables.filters import period
@@ -21,8 +21,9 @@ GRACE_DAYS = 31
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """`eligible` holds every index arrest, and `members` those followed for the whole horizon.
+    """The people followed from one arrest. `follow` makes it.
 
+    `eligible` holds every index arrest, and `members` those followed for the whole horizon.
     `wait` is the days to the next arrest up to `end`, or NaN. `party` is the same for people
     whose index events overlap.
     """
@@ -41,10 +42,12 @@ class Cohort:
 
     @property
     def name(self) -> str:
+        """The step that the cohort is followed through."""
         return NAMES[self.number]
 
     @property
     def y(self) -> Array:
+        """1 for each member who was re-arrested within the horizon, and 0 for the rest."""
         return (self.members["wait"] <= self.horizon_days).to_numpy(int)
 
 
@@ -55,7 +58,31 @@ def follow(
     observed_until: str = "",
     everyone: bool = False,
 ) -> Cohort:
-    """The cohort whose index arrest is each person's first or second: `number` 1 or 2."""
+    """Pick the people to follow from one arrest to the next.
+
+    Parameters
+    ----------
+    records : Records
+        From `load`.
+    number : {1, 2}
+        Whether the index arrest is each person's first or second.
+    horizon_days : int
+        The outcome is a re-arrest within this many days.
+    observed_until : str
+        The year or date that ends follow-up. If empty, the last date.
+    everyone : bool
+        Also take people who were alone at the index arrest.
+
+    Returns
+    -------
+    Cohort
+
+    Examples
+    --------
+    >>> from analysis import recidivism
+    >>> follow(recidivism.load(recidivism.simulate(people=300)), horizon_days=365).name
+    'First to second arrest'
+    """
     require_range("number", number, min(NAMES), max(NAMES))
     require_range("horizon_days", horizon_days, 1, MAX_HORIZON)
     end = _end_of_follow_up(records, observed_until)

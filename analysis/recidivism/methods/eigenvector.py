@@ -5,7 +5,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from analysis.models.arrays import Array
 from analysis.models.threads import serial_blas
-from analysis.recidivism.snapshot import LARGE_EVENT, Snapshot
+from analysis.recidivism.methods.snapshot import LARGE_EVENT, Snapshot
 
 
 def leading_vectors(snapshot: Snapshot, components: Array) -> tuple[Array, float]:

@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from analysis.models.arrays import Array
 from analysis.models.compiled import ONE, ZERO, kernel, uint32, uint64
-from analysis.recidivism.snapshot import Snapshot
-from analysis.recidivism.timeline import DAWN, Timeline, find_linked
+from analysis.recidivism.data.timeline import DAWN, Timeline, find_linked
+from analysis.recidivism.methods.snapshot import Snapshot
 
 PEOPLE_PER_TASK = 2048
 LOW_BITS = np.uint64(0x0101010101010101)

@@ -9,7 +9,7 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 
 from analysis.models.arrays import Array
-from analysis.recidivism.records import CATEGORIES
+from analysis.recidivism.data.records import CATEGORIES
 
 DATE_KNOTS, FEWEST_IN_LEVEL, LARGEST_SIZE_LEVEL = 12, 10, 8
 # Larger columns feel less of the penalty, which would otherwise flatten the trend.

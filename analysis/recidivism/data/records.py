@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.arrays import Array
-from analysis.recidivism.timeline import Timeline, build_timeline
+from analysis.recidivism.data.timeline import Timeline, build_timeline
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import column_key
 from analysis.tables.filters import value_key

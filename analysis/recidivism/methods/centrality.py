@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.arrays import Array
-from analysis.recidivism.closeness import closeness
-from analysis.recidivism.eigenvector import leading_vectors
-from analysis.recidivism.records import Records
-from analysis.recidivism.snapshot import take_snapshot
-from analysis.recidivism.timeline import (
+from analysis.recidivism.data.records import Records
+from analysis.recidivism.data.timeline import (
     DAWN,
     END_OF_TIME,
     Timeline,
     degree_and_clustering,
     sum_over_linked,
 )
+from analysis.recidivism.methods.closeness import closeness
+from analysis.recidivism.methods.eigenvector import leading_vectors
+from analysis.recidivism.methods.snapshot import take_snapshot
 from analysis.runtime.cache import cached
 
 MEASURES = ["eigenvector", "degree", "closeness", "clustering"]
@@ -58,6 +58,16 @@ def centralities(records: Records) -> pd.DataFrame:
 
     Each component's eigenvector has unit length, times its eigenvalue over the largest of all.
     Closeness is Wasserman and Faust's.
+
+    Parameters
+    ----------
+    records : Records
+        From `load`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Eigenvector, degree, closeness and clustering, by the person's id.
     """
     people = np.unique(records.timeline.person)
     days = np.full(len(people), END_OF_TIME)

@@ -1,42 +1,22 @@
 """Fit each model to each feature set, on given splits of a cohort."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from analysis.display import Plot, Prose, Result, Table
 from analysis.models.arrays import Array
-from analysis.models.folds import deal_folds
 from analysis.models.holdout import seeded
 from analysis.models.metrics import auc
 from analysis.models.threads import serial_blas
-from analysis.recidivism.encoding import for_linear, for_trees, side_by_side
-from analysis.recidivism.features import feature_sets
+from analysis.recidivism.methods.encoding import for_linear, for_trees, side_by_side
+from analysis.recidivism.methods.features import feature_sets
 from analysis.runtime.cache import cached
 from analysis.runtime.seeds import derive_seed
 
-FEWEST_PEOPLE, FEWEST_IN_CLASS = 100, 20
 Key = tuple[str, str]  # a feature set and a model
-
-
-@dataclass(frozen=True)
-class Skipped(Result):
-    """Takes the place of a result that the cohort is too small for."""
-
-    reason: Prose
-
-    def summary(self) -> Prose:
-        return self.reason
-
-    def evidence(self) -> list[Table | Plot | Prose]:
-        return []
-
-    def figures(self) -> None:
-        return None
 
 
 class Split(NamedTuple):
@@ -48,18 +28,6 @@ class Split(NamedTuple):
 class Fitted(NamedTuple):
     probabilities: dict[Key, Array]
     auc_falls: dict[tuple[str, str, str], float]  # by set, model and feature
-
-
-def is_enough(y: Array) -> bool:
-    return bool(len(y) >= FEWEST_PEOPLE and np.bincount(y, minlength=2).min() >= FEWEST_IN_CLASS)
-
-
-def party_folds(parties: Array, y: Array, n_folds: int, seed: int) -> Array:
-    """Deal out whole parties, so that the folds are alike in size and in outcome."""
-    party = np.unique(parties, return_inverse=True)[1]
-    sizes = np.bincount(party)
-    strata = sizes * (sizes.max() + 1) + np.bincount(party, y)
-    return deal_folds(len(sizes), n_folds, derive_seed(seed, "folds"), strata)[party]
 
 
 def pool(fits: Sequence[Fitted], splits: Sequence[Split]) -> dict[Key, Array]:

@@ -2,41 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, count, listing, new_plot, prose
-from analysis.recidivism.cohorts import Cohort
-from analysis.recidivism.records import OLDEST, ROLES, YOUNGEST, Records, as_dates
-
-# A collapse is this many months, or all that are left, each under this share of the year before.
-COLLAPSE_MONTHS, COLLAPSE_SHARE, FEWEST_USUAL = 6, 1 / 3, 20
-
-
-class Collapse(NamedTuple):
-    month: pd.Period
-    before: float
-    after: float
-    last_sound_day: str
+from analysis.recidivism.data.cohorts import Cohort
+from analysis.recidivism.data.records import OLDEST, ROLES, YOUNGEST, Records, as_dates
+from analysis.recidivism.data.volume import Collapse, find_collapse, monthly_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Audit(Result):
+    """What was read and left out, and whether the records thin out. `audit` makes it."""
+
     records: Records
     cohorts: Sequence[Cohort]
     monthly: pd.Series
     collapse: Collapse | None
 
-    @property
-    def rows_read(self) -> int:
-        return len(self.records.rows) + sum(self.records.left_out.values())
-
     def figures(self) -> dict[str, Any]:
+        """The counts, the end of follow-up and any collapse."""
         return {
-            "rows_read": self.rows_read,
+            "rows_read": len(self.records.rows) + sum(self.records.left_out.values()),
             "left_out": self.records.left_out,
             "impossible_ages": self.records.impossible_ages,
             "people": len(self.records.ids),
@@ -46,12 +35,14 @@ class Audit(Result):
         }
 
     def summary(self) -> Prose:
+        """The size and dates of the records, and what was done to them."""
         records, days = self.records, self.records.rows["day"]
         opening = prose(
-            "The records hold **{}** of **{}**, from {} to {}.",
-            count(len(records.arrests), "arrest"),
-            count(len(records.ids), "person", "people"),
-            *(str(as_dates(day)) for day in (days.min(), days.max())),
+            "The records hold **{arrests}** of **{people}**, from {first} to {last}.",
+            arrests=count(len(records.arrests), "arrest"),
+            people=count(len(records.ids), "person", "people"),
+            first=as_dates(days.min()),
+            last=as_dates(days.max()),
         )
         parts = [opening, self._volume(), display.left_out(records.name, records.left_out)]
         if "birth_year" in records.columns:
@@ -81,6 +72,7 @@ class Audit(Result):
         )
 
     def alert(self) -> Prose:
+        """The warning as a callout, or nothing."""
         warning = self.warning()
         return display.callout("The records thin out", warning) if warning else prose("")
 
@@ -92,8 +84,9 @@ class Audit(Result):
         return prose("**Volume collapses in {}**, {} follow-up ends.", month, side)
 
     def table(self) -> Table:
+        """The flow from rows to cohorts."""
         records, first = self.records, self.cohorts[0]
-        steps: list[tuple[str, int]] = [("Rows read", self.rows_read)]
+        steps: list[tuple[str, int]] = [("Rows read", self.figures()["rows_read"])]
         steps += [(f"Left out: {reason}", -rows) for reason, rows in records.left_out.items()]
         steps += [("Rows of a person and event", len(records.rows))]
         steps += [("Arrests: a person's events on one day count once", len(records.arrests))]
@@ -106,6 +99,7 @@ class Audit(Result):
         return Table(pd.DataFrame(steps, columns=["Step", "Count"]), caption)
 
     def plot(self) -> Plot:
+        """The rows in each month."""
         caption = "Rows in each month. The dashed line is the end of follow-up."
         with new_plot(caption, "The number of rows in each month.", height=1.9) as plot:
             months = self.monthly.index
@@ -117,22 +111,16 @@ class Audit(Result):
 
 
 def audit(*cohorts: Cohort) -> Audit:
-    records = cohorts[0].records
-    months = as_dates(records.rows["day"]).astype("datetime64[M]")
-    counts = np.bincount((months - months.min()).astype(int))
-    monthly = pd.Series(counts, pd.period_range(months.min(), periods=len(counts), freq="M"))
-    return Audit(records, cohorts, monthly, find_collapse(monthly))
+    """Account for every row, from the file to the cohorts.
 
+    Parameters
+    ----------
+    *cohorts : Cohort
+        One or more from `follow`, of the same records.
 
-def find_collapse(monthly: pd.Series) -> Collapse | None:
-    """The first lasting fall in volume. The last month alone may just be unfinished."""
-    usual = monthly.rolling(12, min_periods=3).median().shift()
-    ahead = monthly[::-1].rolling(COLLAPSE_MONTHS, min_periods=2).max()[::-1]
-    fallen = (ahead < COLLAPSE_SHARE * usual) & (usual >= FEWEST_USUAL)
-    if not fallen.any():
-        return None
-    month = fallen.idxmax()
-    # Records thin out before they stop, so a long series gives up the whole year.
-    unsound = month.asfreq("Y") if month.year - monthly.index[0].year > 4 else month
-    after = monthly[month:].iloc[:COLLAPSE_MONTHS].mean()
-    return Collapse(month, usual[month], after, str((unsound - 1).end_time.date()))
+    Returns
+    -------
+    Audit
+    """
+    monthly = monthly_rows(cohorts[0].records)
+    return Audit(cohorts[0].records, cohorts, monthly, find_collapse(monthly))

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from analysis.models.arrays import Array
-from analysis.recidivism.timeline import END_OF_TIME, Timeline
+from analysis.recidivism.data.timeline import END_OF_TIME, Timeline
 from analysis.runtime.errors import InputError
 
 LARGE_EVENT = 32

@@ -1,0 +1,1 @@
+"""Read, clean and simulate arrest records, and pick the cohorts."""

@@ -1,0 +1,1 @@
+"""Network measures, models and their scores: numbers in, numbers out."""

@@ -1,0 +1,1 @@
+"""Frozen results: prose, tables, plots and the figures for the JSON."""
