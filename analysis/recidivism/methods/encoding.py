@@ -5,8 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.model_selection import KFold
-from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 
 from analysis.models.arrays import Array
 from analysis.recidivism.data.records import CATEGORIES
@@ -41,7 +39,8 @@ def for_linear(column: pd.Series, train: Array) -> sparse.csr_array:
     # In units of a typical value, so that a normalised measure is logged just as a count is.
     positive = values[train][values[train] > 0]
     logs = np.log1p(values / (np.median(positive) if len(positive) else 1))[:, None]
-    scaled = sparse.csr_array(StandardScaler().fit(logs[train]).transform(logs))
+    spread = logs[train].std() if np.ptp(logs[train]) else 1
+    scaled = sparse.csr_array((logs - logs[train].mean()) / spread)
     if column.name == "group_size":
         return side_by_side([scaled, _indicators(values.clip(max=LARGEST_SIZE_LEVEL), train)])
     return scaled
@@ -49,6 +48,9 @@ def for_linear(column: pd.Series, train: Array) -> sparse.csr_array:
 
 def for_trees(column: pd.Series, train: Array, y: Array, seed: int) -> Array:
     """One feature's column, for all rows. A level of many becomes its cross-fitted rate."""
+    from sklearn.model_selection import KFold
+    from sklearn.preprocessing import TargetEncoder
+
     if column.name not in CATEGORIES:
         values = column.to_numpy(float)
         return (age_deciles(values, train) if column.name == "age" else values)[:, None]
@@ -68,5 +70,8 @@ def side_by_side(blocks: list[Any]) -> Any:
 
 
 def _indicators(levels: Array, train: Array) -> sparse.csr_array:
-    encoder = OneHotEncoder(min_frequency=FEWEST_IN_LEVEL, handle_unknown="infrequent_if_exist")
-    return sparse.csr_array(encoder.fit(levels[train, None]).transform(levels[:, None]))
+    """A column for each level that is common in the training rows, and one for all others."""
+    codes = np.unique(levels, return_inverse=True)[1]
+    common = np.bincount(codes[train], minlength=codes.max() + 1) >= FEWEST_IN_LEVEL
+    columns = np.where(common, common.cumsum() - 1, common.sum())[codes]
+    return sparse.csr_array((np.ones(len(codes)), columns, np.arange(len(codes) + 1)))
