@@ -25,7 +25,7 @@ def results(table, horizon_days):
 
 
 def usual():
-    return results(recidivism.simulate(people=6000), 730)
+    return [*results(recidivism.simulate(people=6000), 730), *tiny()]
 
 
 def tiny():

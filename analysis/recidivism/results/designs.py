@@ -10,7 +10,7 @@ from analysis.display import Plot, Prose, Result, Table, Unavailable, count, pro
 from analysis.recidivism.data.records import as_dates
 from analysis.recidivism.methods import designs
 from analysis.recidivism.methods.scores import Scores, nested
-from analysis.recidivism.results.evaluation import Evaluation
+from analysis.recidivism.results.evaluation import Evaluation, NotModelled
 from analysis.recidivism.results.features import SETS
 from analysis.recidivism.results.scores import gain_plot, score_table, verdict
 
@@ -70,7 +70,7 @@ def try_later_years(fit: Evaluation | Unavailable) -> LaterTest | Unavailable:
     day, split = designs.later_split(cohort)
     start, n_trained = str(as_dates(day)), len(split.train)
     if not all(designs.is_enough(cohort.y[rows]) for rows in (split.train, split.test)):
-        return Unavailable(
+        return NotModelled(
             f"there are too few people or re-arrests: {count(n_trained, 'person', 'people')} "
             f"finished follow-up before {start}, and {len(split.test):,} came from then on",
             "A test on later dates",
@@ -156,7 +156,7 @@ def naive_design(fit: Evaluation | Unavailable) -> NaiveDesign | Unavailable:
         return fit
     naive = designs.naive_aucs(fit.design)
     if naive is None:
-        return Unavailable("too few people are never re-arrested", "The naive design")
+        return NotModelled("too few people are never re-arrested", "The naive design")
     sound = {key: area.value for key, area in fit.scores.auc.items()}
     scores = pd.DataFrame({"Sound AUC": sound, "Naive AUC": naive})
     scores["Sound gain"] = designs.gains_over_baseline(sound)

@@ -24,6 +24,12 @@ FIT = {
 }
 
 
+class NotModelled(Unavailable):
+    def evidence(self) -> list[Any]:
+        """Nothing to show."""
+        return []
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation(Result):
     """The cross-validated scores of one cohort. `evaluate` makes it."""
@@ -117,7 +123,7 @@ def evaluate(
     """
     cohort = features.cohort
     if not designs.is_enough(cohort.y):
-        return Unavailable(
+        return NotModelled(
             f"the cohort is too small to model: it has {count(len(cohort), 'person', 'people')}, "
             f"{cohort.y.sum():,} of them re-arrested, and a model needs {designs.FEWEST_PEOPLE} "
             f"people, with {designs.FEWEST_IN_CLASS} of each outcome"
@@ -126,7 +132,7 @@ def evaluate(
     fold = designs.party_folds(design)
     if fold is None:
         parties = count(cohort.members["party"].nunique(), "party", "parties")
-        return Unavailable(
+        return NotModelled(
             f"the cohort falls into {parties} of companions, too few or too uneven to fill "
             f"{folds} folds"
         )

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, prose
 from analysis.recidivism.methods.scores import HONEST, nested
-from analysis.recidivism.results.evaluation import Evaluation
+from analysis.recidivism.results.evaluation import Evaluation, NotModelled
 from analysis.recidivism.results.features import LABELS, SETS
 
 
@@ -81,6 +81,6 @@ def importance(fit: Evaluation | Unavailable) -> Importance | Unavailable:
     if isinstance(fit, Unavailable):
         return fit
     if fit.auc_falls.empty:
-        return Unavailable("no fold holds both outcomes", "Importance")
+        return NotModelled("no fold holds both outcomes", "Importance")
     falls = fit.auc_falls.reset_index(names=["set", "model", "feature"])
     return Importance(fit.design.cohort.name, falls.replace({"feature": LABELS}))
