@@ -13,10 +13,13 @@ from threadpoolctl import threadpool_limits
 from timing import show_ratios, timed
 
 from analysis import counties
-from analysis.counties.screen import Screen
+from analysis.counties.data.strays import StrayRule
+from analysis.counties.methods.ladder import compare_rungs
 
-compare_models = counties.compare_models.__wrapped__
-drop_each = counties.drop_each.__wrapped__
+
+def compare_models(areas: counties.Areas, seed: int = 0) -> counties.Ladder:
+    """The ladder, past the result cache."""
+    return counties.Ladder(**vars(compare_rungs.__wrapped__(areas.data, "", 0, seed)))
 
 
 def simulated(rows: int, width: int, seed: int = 0) -> pd.DataFrame:
@@ -41,7 +44,7 @@ def whole_analysis(table: pd.DataFrame) -> list[str]:
     tables = [
         part.table() for part in (areas, exploration, ladder, model, checks, checks.influence)
     ]
-    plots = [part.plot() for part in (ladder, drop_each(ladder), checks)]
+    plots = [part.plot() for part in (ladder, counties.drop_each(ladder), checks)]
     plots += exploration.distribution_plots() + exploration.target_plots() + exploration.heat_maps()
     sections = counties.compare_groups(areas, exploration), counties.compare_years(areas)
     return [part.markdown for part in tables + plots] + [part.evidence() for part in sections]
@@ -82,7 +85,7 @@ def peer_ladder(areas: counties.Areas, folds: np.ndarray) -> np.ndarray:
     positive, every = np.nanmin(table, axis=0) > 0, list(range(table.shape[1]))
     for fold in np.unique(folds):
         train, test = folds != fold, folds == fold
-        levels = Screen.learn(table[train]).apply(table)
+        levels = StrayRule.learn(table[train]).apply(table)
         logs = np.log(levels, where=positive, out=levels.copy())
         both, y, groups = np.c_[logs, levels[:, positive]], areas.y[train], areas.codes[train]
         X, new = levels[train], levels[test]

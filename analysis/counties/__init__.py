@@ -1,16 +1,17 @@
 """Crime rates by area: an audit, an exploration and a validated linear model."""
 
-from analysis.counties.areas import Areas, Finding
-from analysis.counties.checks import Checks, check_model
-from analysis.counties.chosen import Chosen, explain
-from analysis.counties.exploration import Exploration, explore
-from analysis.counties.groups import Groups, compare_groups
-from analysis.counties.importance import Importance, drop_each
-from analysis.counties.inputs import find_data, glossary, header, north_carolina
-from analysis.counties.ladder import Ladder, compare_models
-from analysis.counties.loading import load
-from analysis.counties.panel import Panel, compare_years
-from analysis.counties.regression import Regression, fit_formula
+from analysis.counties.data.areas import Finding
+from analysis.counties.data.north_carolina import north_carolina
+from analysis.counties.results.areas import Areas, load
+from analysis.counties.results.checks import Checks, check_model
+from analysis.counties.results.chosen import Chosen, explain
+from analysis.counties.results.exploration import Exploration, explore
+from analysis.counties.results.groups import Groups, compare_groups
+from analysis.counties.results.importance import Importance, drop_each
+from analysis.counties.results.ladder import Ladder, compare_models
+from analysis.counties.results.opening import find_data, glossary, header
+from analysis.counties.results.panel import Panel, compare_years
+from analysis.counties.results.regression import Regression, fit_formula
 
 __all__ = [
     "Areas",

@@ -11,8 +11,8 @@ from statsmodels.stats.diagnostic import linear_reset
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from analysis import counties
-from analysis.counties.fitting import Rung, fit_rung
-from analysis.counties.terms import Response
+from analysis.counties.methods.fitting import Rung, fit_rung
+from analysis.counties.methods.terms import Response
 
 LOGS = ["np.log(x0)", "np.log(x1)", "np.log(x2)", "np.log(x3)", "coast"]
 LEVELS = ["x0", "x1", "x2", "x3", "coast"]
@@ -110,7 +110,7 @@ def test_intervals_readings_and_checks_match_statsmodels(towns, ladder):
     table, model = towns(), counties.explain(ladder, "log-log")
     peer = ols(LOGS, table, "np.log(rate)", cov_type="HC3", use_t=True)
     np.testing.assert_allclose(model.regression.coefficients()[["low", "high"]], peer.conf_int())
-    low, high = model.spans.loc["x0"]
+    low, high = model.model.spans.loc["x0"]
     assert model.effects().at["x0", "estimate"] == pytest.approx(
         (high / low) ** peer.params.iloc[1] - 1
     )
@@ -125,18 +125,16 @@ def test_intervals_readings_and_checks_match_statsmodels(towns, ladder):
     )
     vif = max(variance_inflation_factor(peer.model.exog, at) for at in range(1, 6))
     reset = linear_reset(peer, 2, use_f=True, cov_type="HC3").pvalue
-    assert f"{vif:.2f}" in checks.checks[0].evidence and f"{reset:.3f}" in checks.checks[1].evidence
+    assert (checks.inflation.max(), checks.p["linearity"]) == pytest.approx((vif, reset), abs=2e-3)
 
 
 def test_a_wrong_model_fails_its_checks(towns):
     table = towns(400).assign(twin=lambda t: t["x2"] + t["x3"] / 10)
     ladder = counties.compare_models(counties.load(table, "rate", ignore=["x3"]), folds=2)
     wrong = counties.check_model(counties.explain(ladder, "all predictors"))
-    assert [check.passed for check in wrong.checks[:4]] == [False] * 4
-    assert all(
-        check.passed
-        for check in counties.check_model(counties.explain(ladder, "log-log")).checks[1:]
-    )
+    assert list(wrong.passed.values())[:4] == [False] * 4
+    right = counties.check_model(counties.explain(ladder, "log-log"))
+    assert all(list(right.passed.values())[1:])
 
 
 def test_one_area_that_drags_the_line_fails_the_influence_check(towns):
@@ -144,7 +142,7 @@ def test_one_area_that_drags_the_line_fails_the_influence_check(towns):
     table.loc[table["x0"].idxmax(), "rate"] /= 200
     ladder = counties.compare_models(counties.load(table, "rate"), folds=2)
     checks = counties.check_model(counties.explain(ladder, "log-log"))
-    assert not checks.checks[-1].passed
+    assert not checks.passed["influence"]
     assert checks.influence.influential[0] == table.at[table["x0"].idxmax(), "town"]
 
 

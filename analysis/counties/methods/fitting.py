@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from analysis.counties.terms import Response, Term
+from analysis.counties.methods.terms import Response, Term
 from analysis.models.arrays import Array
 from analysis.models.descent import descend
 from analysis.models.folds import Rows, deal_folds, splits

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from analysis.counties.areas import Finding, some
-from analysis.display import shorten
+from analysis.counties.data.areas import Finding, a_few
+from analysis.display.text import shorten
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import column_key
 from analysis.tables.sheet import Sheet
@@ -64,7 +64,7 @@ def read_variables(
         elif numeric and (is_flag(values) or not grouping):
             found.numbers[name] = values
             if (unread := text.notna() & values.isna()).any():
-                cells = some(labels[unread] + " has " + text[unread].map(shorten))
+                cells = a_few(labels[unread] + " has " + text[unread].map(shorten))
                 found.findings.append(Finding("no number", name, cells, "Taken as missing", True))
         elif text.nunique() <= most:
             found.categories[name] = text.groupby(text.str.casefold()).transform("first")
@@ -89,7 +89,8 @@ def find_groups(
     """The groups asked for; else a region column, the flags with the rarest last, or a category."""
     flags = [name for name, values in variables.numbers.items() if is_flag(values)]
     for name in asked:
-        if name not in flags and (name not in variables.categories or len(asked) > 1):
+        fits = len(asked) <= MOST_GROUPS if name in flags else len(asked) == 1
+        if not fits or name not in (*flags, *variables.categories):
             raise InputError(
                 f"{file}, column {name} can't form groups in these rows. -P groups takes up to "
                 f"{MOST_GROUPS} columns of 0 and 1, or one of 2 to {MOST_GROUP_LEVELS} categories."

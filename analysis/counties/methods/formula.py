@@ -7,8 +7,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from analysis.counties.areas import Areas, some
-from analysis.counties.terms import FUNCTIONS, Response, Term, columns_of, design, prepared
+from analysis.counties.data.areas import AreaTable, a_few
+from analysis.counties.methods.terms import FUNCTIONS, Response, Term, columns_of, design, prepared
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import named_column
 
@@ -26,7 +26,7 @@ RULES = (
 )
 
 
-def parse_formula(formula: str, areas: Areas) -> tuple[Response, tuple[Term, ...]]:
+def parse_formula(formula: str, areas: AreaTable) -> tuple[Response, tuple[Term, ...]]:
     """With nothing left of a ~, the response is the target."""
     left, _, right = formula.rpartition("~")
     reader = _Reader(areas)
@@ -56,23 +56,23 @@ def _refuse(fault: str) -> NoReturn:
     raise InputError(f"The formula {fault}. {RULES}")
 
 
-def _bar(name: str, areas: Areas) -> NoReturn:
+def _bar(name: str, areas: AreaTable) -> NoReturn:
     raise InputError(
         f"The formula can't use {name}: it is {areas.barred[name].lower()}. Remove it."
     )
 
 
-def _check_computable(name: str, values: np.ndarray, areas: Areas) -> None:
+def _check_computable(name: str, values: np.ndarray, areas: AreaTable) -> None:
     if (broken := ~(np.abs(values) < 1e100)).any():
         raise InputError(
             f"The formula's {name} has no value for {areas.id_name} "
-            f"{some(areas.area[broken].unique())} of {areas.file}, as with the log of zero or a "
+            f"{a_few(areas.area[broken].unique())} of {areas.file}, as with the log of zero or a "
             "division by it. Use log1p or sqrt, or leave the areas out with -P exclude."
         )
 
 
 class _Reader:
-    def __init__(self, areas: Areas) -> None:
+    def __init__(self, areas: AreaTable) -> None:
         self.areas = areas
         self.known = list(dict.fromkeys([*areas.values, *areas.levels, *areas.barred]))
         self.names: dict[str, str] = {}

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.counties.areas import Finding, some
-from analysis.counties.roles import Roles
-from analysis.display import count, shorten
+from analysis.counties.data.areas import Finding, a_few
+from analysis.counties.data.roles import Roles
+from analysis.display.text import count, shorten
 from analysis.tables.filters import matching_values, value_key
 from analysis.tables.sheet import Sheet
 
@@ -47,7 +47,7 @@ def usable_rows(
         names, id_name = area_names(sheet, roles), roles.id or sheet.unit
         found = [matching_values(sheet.name, id_name, names.unique(), str(one)) for one in exclude]
         gone = [name for spellings in found for name in spellings]
-        sheet = sheet.keep(~names.isin(gone), f"{id_name} {some(gone, 20)} excluded on request")
+        sheet = sheet.keep(~names.isin(gone), f"{id_name} {a_few(gone)} excluded on request")
     findings += strays + _counted(sheet, fault=False)
 
     needed = {roles.target: sheet.numbers(roles.target, "missing").notna()}
@@ -56,7 +56,7 @@ def usable_rows(
     for column, known in needed.items():
         absent = ~known[sheet.cells.index]
         if absent.any():
-            found_in = f"No value for {some(row_labels(sheet, roles)[absent])}"
+            found_in = f"No value for {a_few(row_labels(sheet, roles)[absent])}"
             done = f"Left out {count(int(absent.sum()), 'row')}"
             findings.append(Finding("missing value", column, found_in, done, fault=True))
             sheet = sheet.keep(~absent, f"no {column}")
@@ -85,7 +85,7 @@ def _without_stray_text(sheet: Sheet, roles: Roles) -> tuple[Sheet, list[Finding
         f"{sheet.unit} {line} holds only {shorten(''.join(cells), 40)}"
         for line, *cells in sheet.cells[lone].itertuples()
     )
-    finding = Finding("stray text", "rows", some(texts), "Left out", fault=True)
+    finding = Finding("stray text", "rows", a_few(texts), "Left out", fault=True)
     return sheet.keep(~lone, "stray text"), [finding]
 
 
@@ -95,12 +95,12 @@ def _without_repeats(sheet: Sheet, roles: Roles, clean: bool) -> tuple[Sheet, li
     labels, findings = row_labels(sheet, roles), []
     repeated = sheet.cells.duplicated()
     if repeated.any():
-        found = f"The same row again: {some(labels[repeated].unique())}"
+        found = f"The same row again: {a_few(labels[repeated].unique())}"
         done = f"Left out {count(int(repeated.sum()), 'repeat')}" if clean else "Kept"
         findings.append(Finding("repeated row", "rows", found, done, fault=True))
     distinct = labels[~repeated]
     if distinct.duplicated().any():
-        found = f"Several rows that differ: {some(distinct[distinct.duplicated()].unique())}"
+        found = f"Several rows that differ: {a_few(distinct[distinct.duplicated()].unique())}"
         done = "Kept, in one fold. If they are years, name that column with -P columns.year:NAME"
         findings.append(Finding("repeated area", str(roles.id), found, done, fault=True))
     return sheet.keep(~repeated, "a repeat") if clean else sheet, findings

@@ -2,111 +2,96 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from analysis.counties.areas import Areas, Finding, some
-from analysis.counties.audit import audit_values
-from analysis.counties.copies import predictor_copies, target_forms
-from analysis.counties.roles import Roles, find_roles
-from analysis.counties.rows import area_names, row_labels, usable_rows
-from analysis.counties.variables import (
-    MOST_GROUPS,
+from analysis.counties.data.areas import AreaTable, Finding
+from analysis.counties.data.leaks import predictor_copies, target_forms
+from analysis.counties.data.roles import Roles, find_roles
+from analysis.counties.data.rows import area_names, row_labels, usable_rows
+from analysis.counties.data.value_audit import audit_values
+from analysis.counties.data.variables import (
     find_groups,
     level_columns,
     read_variables,
     without_unit_signs,
 )
-from analysis.display import count
+from analysis.display.text import count
 from analysis.models.folds import Rows
 from analysis.models.threads import serial_blas
+from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
+from analysis.runtime.wording import in_words
 from analysis.tables.columns import list_columns
 from analysis.tables.filters import value_key
-from analysis.tables.reader import Source, read_table
 from analysis.tables.sheet import Sheet
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_YEARS, FEWEST_AREAS = 200_000, 500, 5_000_000, 200, 10
-AN_ID, THE_TARGET = "An id", "The target in another form"
+AN_ID, LEAK = "An id", "The target in another form"
 
 
-def load(
-    data: Source,
-    target: str = "",
-    columns: Mapping[str, str] | None = None,
-    *,
-    groups: Sequence[str] = (),
-    exclude: Sequence[object] = (),
-    ignore: Sequence[str] = (),
-    where: Mapping[str, str] | None = None,
-    read: Mapping[str, Any] | None = None,
-    clean: bool = True,
-) -> Areas:
-    """`exclude` lists areas to leave out, and `ignore` columns.
+@dataclass(frozen=True)
+class Choices:
+    """The user's options, as `counties.load` describes them."""
 
-    With `clean` off, repeated rows and stray values are reported and left as they are.
-    """
-    sheet = read_table(data, read)
+    target: str
+    columns: Mapping[str, str] | None
+    groups: Sequence[str]
+    exclude: Sequence[object]
+    ignore: Sequence[str]
+    where: Mapping[str, str] | None
+    clean: bool
+
+
+@cached
+def audit_sheet(sheet: Sheet, choices: Choices) -> AreaTable:
+    """Find the roles, then the rows to study, then their variables, and last the predictors."""
     _check_size(sheet)
     sheet = without_unit_signs(sheet)
-    roles = find_roles(sheet, target, columns)
-    asked, ignored = ([sheet.column(name) for name in names] for names in (groups, ignore))
-    if len(asked) > MOST_GROUPS:
-        raise InputError(f"-P groups takes at most {MOST_GROUPS} columns, not {len(asked)}.")
-    sheet, findings = usable_rows(sheet, roles, where, exclude, clean)
-    area, labels, y = (
-        area_names(sheet, roles),
-        row_labels(sheet, roles),
-        sheet.numbers(roles.target),
-    )
-    year = sheet.cells[roles.year].map(value_key) if roles.year else None
-    _check_rows(sheet.name, area, year, y)
-    if roles.id is None and year is not None and year.nunique() > 1:
-        raise InputError(
-            f"{sheet.name} has several years and no column that names the areas, so an area's "
-            f"rows can't be kept in one fold. Its columns are: {list_columns(sheet.names)}. "
-            "Add -P columns.id:NAME, or keep one year with -P where."
-        )
+    roles = find_roles(sheet, choices.target, choices.columns)
+    groups = [sheet.column(name) for name in choices.groups]
+    ignored = [sheet.column(name) for name in choices.ignore]
 
-    ids = [name for name in (roles.id, *roles.other_ids) if name and name not in asked]
-    names = [name for name in sheet.names if name not in (roles.target, *ids)]
-    variables = read_variables(sheet, names, asked, labels)
+    sheet, findings = usable_rows(sheet, roles, choices.where, choices.exclude, choices.clean)
+    area, labels = area_names(sheet, roles), row_labels(sheet, roles)
+    year = sheet.cells[roles.year].map(value_key) if roles.year else None
+    y = sheet.numbers(roles.target)
+    _check_rows(sheet, roles, area, year, y)
+
+    ids = [name for name in (roles.id, *roles.other_ids) if name and name not in groups]
+    others = [name for name in sheet.names if name not in (roles.target, *ids)]
+    variables = read_variables(sheet, others, groups, labels)
     dummies = {name: level_columns(name, cells) for name, cells in variables.categories.items()}
+    levels = {name: list(frame) for name, frame in dummies.items()}
     numbers = pd.DataFrame({roles.target: y, **variables.numbers})
     values = pd.concat([numbers, *dummies.values()], axis=1)
     _check_size(replace(sheet, cells=values))
-    levels = {name: list(frame) for name, frame in dummies.items()}
+
+    # Each column that is no predictor gets its reason.
     reasons = dict.fromkeys(ids, AN_ID) | variables.unusable
-    reasons |= {part: "Ignored on request" for n in ignored for part in levels.get(n, [n])}
+    for name in ignored:
+        reasons |= dict.fromkeys(levels.get(name, [name]), "Ignored on request")
     reasons.pop(roles.target, None)
-    with serial_blas():
-        reasons |= _derived(values, roles, area, year, levels, reasons)
+    reasons |= _derived(values, roles, area, year, levels, reasons)
     predictors = [name for name in values if name not in (roles.target, *reasons)]
     if not predictors:
-        why = some((f"{name} ({reason.lower()})" for name, reason in reasons.items()), 12)
-        raise InputError(
-            f"{sheet.name} has no predictor of {roles.target}. Other columns: {why or 'none'}."
-        )
+        why = in_words((f"{name} ({reason.lower()})" for name, reason in reasons.items()), most=12)
+        raise InputError(f"{sheet.name} has no predictor of {roles.target}. Other columns: {why}.")
 
-    barred = {name: why for name, why in reasons.items() if why == THE_TARGET or name not in values}
-    members = find_groups(sheet.name, variables, asked, predictors).reindex(values.index)
-    id_name = roles.id or sheet.unit
-    areas = Areas(
-        sheet.name,
-        roles.target,
-        id_name,
-        area,
-        year,
-        values,
-        predictors,
-        levels,
-        barred,
-        members,
-        (),
-        clean,
+    areas = AreaTable(
+        file=sheet.name,
+        target=roles.target,
+        id_name=roles.id or sheet.unit,
+        area=area,
+        year=year,
+        values=values,
+        predictors=predictors,
+        levels=levels,
+        barred={name: why for name, why in reasons.items() if why == LEAK or name not in values},
+        groups=find_groups(sheet.name, variables, groups, predictors).reindex(values.index),
+        clean=choices.clean,
     )
     findings += [*variables.findings, *audit_values(areas, labels), *_not_predictors(reasons)]
     return replace(areas, findings=tuple(findings))
@@ -126,7 +111,10 @@ def _check_size(sheet: Sheet) -> None:
             )
 
 
-def _check_rows(file: str, area: pd.Series, year: pd.Series | None, y: pd.Series) -> None:
+def _check_rows(
+    sheet: Sheet, roles: Roles, area: pd.Series, year: pd.Series | None, y: pd.Series
+) -> None:
+    file = sheet.name
     if area.nunique() < FEWEST_AREAS:
         raise InputError(
             f"{file} has {count(area.nunique(), 'usable area')}, and a model needs at least "
@@ -141,8 +129,15 @@ def _check_rows(file: str, area: pd.Series, year: pd.Series | None, y: pd.Series
         raise InputError(
             f"{file}, column {year.name} has more than {MAX_YEARS} periods. Filter it."
         )
+    if roles.id is None and year is not None and year.nunique() > 1:
+        raise InputError(
+            f"{file} has several years and no column that names the areas, so an area's rows "
+            f"can't be kept in one fold. Its columns are: {list_columns(sheet.names)}. "
+            "Add -P columns.id:NAME, or keep one year with -P where."
+        )
 
 
+@serial_blas()
 def _derived(
     values: pd.DataFrame,
     roles: Roles,
@@ -161,7 +156,7 @@ def _derived(
             *levels.get(str(roles.year), []),
         ]
     reasons = dict.fromkeys(of_year, "The year, or alike for all areas in a year")
-    reasons |= dict.fromkeys(target_forms(values, roles.target, previous), THE_TARGET)
+    reasons |= dict.fromkeys(target_forms(values, roles.target, previous), LEAK)
     rest = values[[name for name in values if name not in (roles.target, *reasons, *settled)]]
     if rest.shape[1] > 1:
         reasons |= dict.fromkeys(predictor_copies(rest, previous), "A copy of another predictor")
@@ -181,6 +176,6 @@ def _not_predictors(reasons: Mapping[str, str]) -> list[Finding]:
     findings = []
     for reason in dict.fromkeys(reasons.values()):
         names = [name for name, why in reasons.items() if why == reason]
-        found = f"{reason}: {some(names, 30)}"
+        found = f"{reason}: {in_words(names, most=30)}"
         findings.append(Finding("no predictor", count(len(names), "column"), found, "Set aside"))
     return findings

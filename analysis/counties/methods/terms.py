@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from analysis.counties.areas import Areas
-from analysis.counties.screen import Screen
+from analysis.counties.data.areas import AreaTable
+from analysis.counties.data.strays import StrayRule
 from analysis.models.arrays import Array
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -72,10 +72,10 @@ def design(terms: Sequence[Term], names: Sequence[str], table: Array) -> Array:
         return np.array([term.compute(values) for term in terms])
 
 
-def prepared(areas: Areas, names: list[str]) -> Array:
+def prepared(areas: AreaTable, names: list[str]) -> Array:
     """These columns as a model of all the rows sees them: strays pulled in and gaps filled."""
     table = areas.values[names].to_numpy()
-    return Screen.learn(table, areas.clean).apply(table)
+    return StrayRule.learn(table, areas.clean).apply(table)
 
 
 def log_shift(values: Array) -> float | None:
@@ -86,7 +86,7 @@ def log_shift(values: Array) -> float | None:
     return float(f"{np.quantile(values[values > 0], 0.1) / 2:.2g}")
 
 
-def logged_terms(areas: Areas) -> tuple[Term, ...]:
+def logged_terms(areas: AreaTable) -> tuple[Term, ...]:
     """The log of each predictor, but for flags and those with negative values."""
     terms = []
     for name, column in areas.values[areas.predictors].items():
@@ -105,7 +105,7 @@ class Response:
     shift: float = 0.0
 
     @classmethod
-    def log_if_possible(cls, areas: Areas) -> Self:
+    def log_if_possible(cls, areas: AreaTable) -> Self:
         shift = log_shift(areas.y)
         return cls(areas.target, shift is not None, shift or 0.0)
 

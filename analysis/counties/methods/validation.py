@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from analysis.counties.areas import Areas
-from analysis.counties.fitting import Fit, Rung, fit_rung
-from analysis.counties.screen import Screen
-from analysis.counties.terms import columns_of, design
+from analysis.counties.data.areas import AreaTable
+from analysis.counties.data.strays import StrayRule
+from analysis.counties.methods.fitting import Fit, Rung, fit_rung
+from analysis.counties.methods.terms import columns_of, design
 from analysis.models.arrays import Array
 from analysis.models.folds import Rows, deal_folds, splits
 from analysis.runtime.errors import InputError
@@ -17,7 +17,7 @@ USUAL_FOLDS, MAX_FOLDS = 10, 200
 FEW_AREAS, FEW_ROWS, FEW_PREDICTORS = 100, 2000, 40
 
 
-def area_folds(areas: Areas, folds: int, seed: int) -> Rows:
+def area_folds(areas: AreaTable, folds: int, seed: int) -> Rows:
     """Each row's fold. 0 folds means one for each area of a small table, and else ten."""
     if folds and not 2 <= folds <= MAX_FOLDS:
         raise InputError(
@@ -33,21 +33,23 @@ def area_folds(areas: Areas, folds: int, seed: int) -> Rows:
 
 
 def fits(
-    areas: Areas, rungs: Sequence[Rung], parts: Sequence[tuple[Rows, Rows]], seed: int
+    areas: AreaTable, rungs: Sequence[Rung], parts: Sequence[tuple[Rows, Rows]], seed: int
 ) -> Iterator[tuple[Rung, Fit, Rows, Array]]:
     """For each split and rung: the fit to the training rows, the other rows, and their terms."""
     names = columns_of(term for rung in rungs for term in rung.terms)
     table, y, codes = areas.values[names].to_numpy(), areas.y, areas.codes
     for train, test in parts:
-        screened = Screen.learn(table[train], areas.clean).apply(table)
+        cleaned = StrayRule.learn(table[train], areas.clean).apply(table)
         tuning = derive_seed(seed, "tuning", codes[test].min())
         for rung in rungs:
-            columns = design(rung.terms, names, screened)
+            columns = design(rung.terms, names, cleaned)
             fit = fit_rung(rung, columns.take(train, axis=1), y[train], codes[train], tuning)
             yield rung, fit, test, columns[:, test]
 
 
-def out_of_fold(areas: Areas, rungs: Sequence[Rung], folds: Rows, seed: int) -> dict[str, Array]:
+def out_of_fold(
+    areas: AreaTable, rungs: Sequence[Rung], folds: Rows, seed: int
+) -> dict[str, Array]:
     """Each rung's prediction for each row, on the target's own scale."""
     predicted = {rung.name: np.empty(len(areas)) for rung in rungs}
     for rung, fit, test, columns in fits(areas, rungs, splits(folds), seed):

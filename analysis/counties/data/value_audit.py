@@ -6,15 +6,16 @@ from itertools import combinations
 import pandas as pd
 from scipy.stats import hypergeom
 
-from analysis.counties.areas import Areas, Finding, some
-from analysis.counties.screen import Screen
-from analysis.display import count, number
+from analysis.counties.data.areas import AreaTable, Finding, a_few
+from analysis.counties.data.strays import StrayRule
+from analysis.display.text import count, number
+from analysis.runtime.wording import in_words
 
 MOSTLY, RARE_OVERLAP, BY_CHANCE = 0.8, 0.05, 0.01
 MOST_WITH_GAPS = 5
 
 
-def audit_values(areas: Areas, labels: pd.Series) -> Iterator[Finding]:
+def audit_values(areas: AreaTable, labels: pd.Series) -> Iterator[Finding]:
     """`labels` is what to call each row."""
     values = areas.values[[areas.target, *areas.predictors]]
     yield from _strays(areas, values, labels)
@@ -32,28 +33,30 @@ def audit_values(areas: Areas, labels: pd.Series) -> Iterator[Finding]:
     ):
         if len(names):
             yield Finding(
-                "no log", count(len(names), "column"), f"{kind} in {some(names, 12)}", done
+                "no log", count(len(names), "column"), f"{kind} in {in_words(names, most=12)}", done
             )
 
 
 def _cells(values: pd.Series, labels: pd.Series, most: int = 4) -> str:
-    return some((f"{number(value)} for {labels[row]}" for row, value in values.items()), most)
+    return in_words(
+        (f"{number(value)} for {labels[row]}" for row, value in values.items()), most=most
+    )
 
 
 def _gaps(missing: pd.DataFrame, labels: pd.Series) -> Iterator[Finding]:
     sizes, done = missing.sum(), "Filled with the training rows' median"
     sizes = sizes[sizes > 0].sort_values(ascending=False, kind="stable")
     for name in sizes.index[:MOST_WITH_GAPS]:
-        yield Finding("missing value", name, f"No value for {some(labels[missing[name]])}", done)
+        yield Finding("missing value", name, f"No value for {a_few(labels[missing[name]])}", done)
     if len(rest := sizes[MOST_WITH_GAPS:]):
-        found = f"{count(int(rest.sum()), 'more empty cell')}, in {some(rest.index)}"
+        found = f"{count(int(rest.sum()), 'more empty cell')}, in {a_few(rest.index)}"
         yield Finding("missing value", count(len(rest), "column"), found, done)
 
 
-def _strays(areas: Areas, values: pd.DataFrame, labels: pd.Series) -> Iterator[Finding]:
-    screen = Screen.learn(values.to_numpy())
+def _strays(areas: AreaTable, values: pd.DataFrame, labels: pd.Series) -> Iterator[Finding]:
+    rule = StrayRule.learn(values.to_numpy())
     for at, (name, column) in enumerate(values.items()):
-        strays = column[(column < screen.floor[at]) | (column > screen.ceiling[at])]
+        strays = column[(column < rule.floor[at]) | (column > rule.ceiling[at])]
         if len(strays):
             rest = column.drop(strays.index)
             usual = f"{number(rest.min())} to {number(rest.max())}"
@@ -64,13 +67,13 @@ def _strays(areas: Areas, values: pd.DataFrame, labels: pd.Series) -> Iterator[F
             yield Finding("stray value", name, found, done, fault=True)
 
 
-def _overlaps(areas: Areas) -> Iterator[Finding]:
+def _overlaps(areas: AreaTable) -> Iterator[Finding]:
     """Two flags that share far fewer areas than chance gives were meant to share none."""
     flags = areas.groups.groupby(areas.area).any()
     for first, second in combinations(flags, 2):
         both, sizes = flags[first] & flags[second], flags[[first, second]].sum()
         rare = 0 < both.sum() <= max(1, RARE_OVERLAP * sizes.min())
         if rare and hypergeom.cdf(both.sum(), len(flags), *sizes) < BY_CHANCE:
-            found = f"{areas.id_name} {some(flags.index[both])} has both; no other area does"
+            found = f"{areas.id_name} {a_few(flags.index[both])} has both; no other area does"
             done = f"Kept, as the file can't tell which is right; its region is {second}"
             yield Finding("two groups", f"{first}, {second}", found, done, fault=True)

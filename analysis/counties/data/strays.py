@@ -38,7 +38,7 @@ def stray_limits(ordered: Array) -> tuple[float, float, float, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Screen:
+class StrayRule:
     """One entry for each column of the table that it was learned from."""
 
     floor: Array

@@ -1,0 +1,1 @@
+"""The statistics: a checked table in, numbers out."""

@@ -1,0 +1,65 @@
+"""Which areas sway a model, and what it concludes without them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.counties.methods.effects import Model
+from analysis.counties.methods.regression import LinearFit
+
+UNCHANGED = ("holds", "unclear in both")
+
+
+@dataclass(frozen=True, eq=False)
+class Sway:
+    """`distance` is Cook's, by area. `before` and `without` are the model's differences, with and
+    without the `influential` areas; `changes` says what became of each predictor's conclusion.
+    """
+
+    model: Model
+    distance: pd.Series
+    threshold: float
+    influential: list[str]
+    before: pd.DataFrame
+    without: pd.DataFrame
+    changes: pd.Series
+
+
+def measure_sway(model: Model, fit: LinearFit) -> Sway:
+    """Refit without the areas whose Cook's distance is above 4 over the number of areas."""
+    area = model.areas.area
+    distance = pd.Series(_cooks_distance(fit), sorted(area.unique())).sort_values(ascending=False)
+    threshold = 4 / len(distance)
+    above = distance.index[distance > threshold]
+    spare_rows = min(fit.spare_rows - 3, len(area) // 2)
+    influential = list(above[area.value_counts()[above].cumsum() <= spare_rows])
+    refit = LinearFit(model.design.rows(~area.isin(influential).to_numpy()))
+
+    before, without = model.differences(fit), model.differences(refit)
+    was, now = before["clear"], without["clear"]
+    flipped = was & now & (before["estimate"] * without["estimate"] < 0)
+    verdicts = ["reverses", "holds", "no longer clear", "becomes clear"]
+    changes = np.select([flipped, was & now, was, now], verdicts, "unclear in both")
+    return Sway(
+        model, distance, threshold, influential, before, without, pd.Series(changes, before.index)
+    )
+
+
+def _cooks_distance(fit: LinearFit) -> np.ndarray:
+    """How far the fit moves when all of an area's rows go. statsmodels' own is for one row."""
+    codes, width = fit.design.areas, fit.basis.shape[1]
+    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
+    moves = np.empty(len(sizes))
+    for size in np.unique(sizes):
+        rows = order[sizes[codes[order]] == size].reshape(-1, size)
+        part, errors = fit.basis[rows], fit.residuals[rows][..., None]
+        # The two forms are equal; the smaller matrix is the faster. The 1e-9 allows leverage 1.
+        identity = (1 + 1e-9) * np.eye(min(size, width))
+        if size < width:
+            shift = part.mT @ np.linalg.solve(identity - part @ part.mT, errors)
+        else:
+            shift = np.linalg.solve(identity - part.mT @ part, part.mT @ errors)
+        moves[sizes == size] = np.square(shift).sum(axis=(1, 2))
+    variance = np.square(fit.residuals).sum() / fit.spare_rows
+    return moves / (width * (variance or 1.0))

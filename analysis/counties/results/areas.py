@@ -1,0 +1,135 @@
+"""The checked table and its audit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis.counties.data.areas import AreaTable, Finding
+from analysis.counties.data.loading import Choices, audit_sheet
+from analysis.display import Plot, Prose, Result, Table, count, new_plot, prose, shorten
+from analysis.tables.reader import Source, read_table
+
+MOST_FINDINGS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Areas(AreaTable, Result):
+    """A checked table with one row an area, or an area and year.
+
+    Attributes
+    ----------
+    values : DataFrame
+        The target and every column that a formula may use, as the file has them.
+    predictors : list of str
+        The columns that the audit kept.
+    area, year : Series
+        Each row's area, and its period if the table has one.
+    findings : tuple of Finding
+        The audit.
+    """
+
+    @property
+    def data(self) -> AreaTable:
+        """The table without its ways of showing itself, which no cached fit depends on."""
+        return AreaTable(**vars(self))
+
+    def summary(self) -> Prose:
+        """The number of faults, and the size of the study."""
+        faults = sum(finding.fault for finding in self.findings)
+        return prose(
+            "The audit found **{faults}**. The study uses {size}, and models {target} with {used}.",
+            faults=count(faults, "likely fault") if faults else "no likely fault",
+            size=self.size(),
+            target=self.target,
+            used=count(len(self.predictors), "predictor"),
+        )
+
+    def size(self) -> str:
+        """The areas, years and rows, in words."""
+        years = f" over {self.n_years:,} years" if self.n_years > 1 else ""
+        rows = f" ({len(self):,} rows)" if len(self) > self.n_areas else ""
+        return count(self.n_areas, "area") + years + rows
+
+    def audit(self) -> pd.DataFrame:
+        """Every finding, the faults first."""
+        ordered = sorted(self.findings, key=lambda finding: not finding.fault)
+        return pd.DataFrame(map(asdict, ordered), columns=list(Finding.__dataclass_fields__))
+
+    def table(self) -> Table:
+        """The audit."""
+        audit = self.audit()
+        if audit.empty:
+            audit.loc[0] = ["nothing", "the table", "No rule applies", "Nothing", False]
+        audit["rule"] = audit.pop("fault").map({True: "Fault: ", False: "Note: "}) + audit["rule"]
+        audit.columns = pd.Index(["Finding", "In", "What was found", "What was done"])
+        more = f" These are the first {MOST_FINDINGS} of {len(audit):,} findings."
+        caption = f"The data audit.{more if len(audit) > MOST_FINDINGS else ''}"
+        return Table(audit.head(MOST_FINDINGS), caption)
+
+    def plot(self) -> Plot:
+        """The target's histogram."""
+        with new_plot(f"The values of {self.target}.", "A histogram.", height=2) as plot:
+            plot.ax.hist(self.y, 30, histtype="stepfilled")
+            plot.ax.set(xlabel=shorten(self.target), ylabel="Rows")
+        return plot
+
+    def figures(self) -> dict[str, Any]:
+        """The study's size, its predictors and the audit."""
+        return {
+            "target": self.target,
+            "n_used": len(self),
+            "n_areas": self.n_areas,
+            "n_years": self.n_years,
+            "predictors": self.predictors,
+            "audit": self.audit().to_dict("records"),
+        }
+
+
+def load(
+    data: Source,
+    target: str = "",
+    columns: Mapping[str, str] | None = None,
+    *,
+    groups: Sequence[str] = (),
+    exclude: Sequence[object] = (),
+    ignore: Sequence[str] = (),
+    where: Mapping[str, str] | None = None,
+    read: Mapping[str, Any] | None = None,
+    clean: bool = True,
+) -> Areas:
+    """Read a table of areas, audit it, and settle which columns are predictors.
+
+    Parameters
+    ----------
+    data : path or DataFrame
+        One row an area, or an area and year.
+    target : str
+        The column to model. By default, `crmrte` or `crime rate`.
+    columns : mapping, optional
+        The table's own names for the roles `id` and `year`.
+    groups : list of str
+        Columns of 0 and 1, or one column of categories.
+    exclude, ignore : list
+        Areas to leave out, and columns that are not to be predictors.
+    where : mapping, optional
+        Keeps the rows that have these values.
+    read : mapping, optional
+        Settles an ambiguous file.
+    clean : bool
+        If false, repeated rows and stray values are reported and left as they are.
+
+    Returns
+    -------
+    Areas
+
+    Examples
+    --------
+    >>> from analysis import counties
+    >>> areas = counties.load(counties.north_carolina(), where={"year": "87"})
+    >>> areas.n_areas, len(areas.predictors)
+    (90, 22)
+    """
+    choices = Choices(target, columns, groups, exclude, ignore, where, clean)
+    return Areas(**vars(audit_sheet(read_table(data, read), choices)))

@@ -1,0 +1,63 @@
+"""The report's opening: its files, and what the North Carolina columns mean."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from analysis import display
+from analysis.counties.data.north_carolina import MEANINGS, SOURCE, north_carolina
+from analysis.counties.results.areas import Areas
+from analysis.runtime.inputs import Inputs
+from analysis.runtime.report import Report
+from analysis.tables.columns import column_key
+
+INPUTS = Inputs({"data": "counties.csv"}, lambda _: {"data": north_carolina()}, sample_is_real=True)
+
+
+def find_data(report: Report) -> Path | pd.DataFrame:
+    """The table that a running report studies.
+
+    Parameters
+    ----------
+    report : Report
+
+    Returns
+    -------
+    Path or DataFrame
+        The user's file, the data folder's, or else the North Carolina panel, which is real data.
+    """
+    return INPUTS.find(report)["data"]
+
+
+def header(report: Report) -> display.Prose:
+    """The lines under the report's title.
+
+    Parameters
+    ----------
+    report : Report
+
+    Returns
+    -------
+    Prose
+        The files and filters, or the North Carolina panel's source.
+    """
+    return display.header(report, notes=[] if "data" in report.inputs else [SOURCE])
+
+
+def glossary(areas: Areas) -> display.Prose:
+    """What the columns mean, if they are the North Carolina study's.
+
+    Parameters
+    ----------
+    areas : Areas
+
+    Returns
+    -------
+    Prose
+        A table of meanings. It is empty for any other columns.
+    """
+    present = set(map(column_key, [*areas.values, *areas.barred]))
+    if not present >= {name for names in MEANINGS for name in names.split(", ")}:
+        return display.Prose("")
+    frame = pd.DataFrame(MEANINGS.items(), columns=["Column", "Meaning"])
+    return display.Table(frame, "What the North Carolina columns mean.").markdown
