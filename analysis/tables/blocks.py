@@ -13,11 +13,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
+from analysis.tables.dates import LONG_NUMBER, split_stamps
+
 # A cell that isn't a date followed by hours and minutes stays whole on both sides.
 Side = Literal["whole", "date", "time"]
 
 THREADS = min(os.cpu_count() or 1, 4)
 STEP = 2**20  # Bytes parsed at once: few enough for the processor's cache.
+OPENING_WORDS = 50  # Enough to tell how a column is written.
 USUAL_STAMP = r"^([^:]*\d)(?:T|,? +)(\d\d?:\d\d.*)$"
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
@@ -53,7 +56,7 @@ def parse_blocks(
             if step < len(text):  # Perhaps a record was longer than a step.
                 return parse(text, len(text))
             raise Irregular from None
-        coded = [_side(table[str(at)].combine_chunks(), side) for at, side in wanted]
+        coded = [side_of(table[str(at)].combine_chunks(), side) for at, side in wanted]
         return Block(text, [words for words, _ in coded], np.array([at for _, at in coded]))
 
     # `Executor.map` would read the whole file ahead.
@@ -66,13 +69,19 @@ def parse_blocks(
         yield from map(Future.result, waiting)
 
 
-def _side(cells: Any, side: Side) -> tuple[list[str], np.ndarray]:
-    words: list[str] = cells.dictionary.to_pylist()
+def side_of(cells: Any, side: Side) -> tuple[list[str], np.ndarray]:
+    """The distinct texts on one side of an Arrow dictionary array, and each cell's place."""
     places: np.ndarray = np.from_dlpack(cells.indices)
-    if side == "whole" or ":" not in "".join(words):
-        return words, places
+    opening = cells.dictionary[:OPENING_WORDS].to_pylist() if side != "whole" else []
+    if any(map(LONG_NUMBER.fullmatch, opening)):
+        words = cells.dictionary.to_pylist()
+        halves = [time if side == "time" else day for day, time in split_stamps(words)]
+        place_of = {half: at for at, half in enumerate(dict.fromkeys(halves))}
+        return list(place_of), np.array([place_of[half] for half in halves], np.int32).take(places)
+    if ":" not in "".join(opening):
+        return cells.dictionary.to_pylist(), places
     from pyarrow.compute import replace_substring_regex
 
     group = r"\1" if side == "date" else r"\2"
-    halves = replace_substring_regex(cells.dictionary, USUAL_STAMP, group).dictionary_encode()
-    return halves.dictionary.to_pylist(), np.from_dlpack(halves.indices).take(places)
+    coded = replace_substring_regex(cells.dictionary, USUAL_STAMP, group).dictionary_encode()
+    return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices).take(places)

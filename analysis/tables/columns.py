@@ -6,8 +6,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from analysis.runtime.errors import InputError, UsageError, did_you_mean
+from analysis.runtime.wording import in_words
 
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "(null)", "<NA>", "NaT")
+MISSING = (
+    *("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "(null)", "<NA>", "NaT"),
+    *("?", "<Null>"),
+)
 MOST_LISTED = 60
 
 
@@ -18,8 +22,8 @@ def column_key(name: str) -> str:
 
 
 def list_columns(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_LISTED:,} more" if len(names) > MOST_LISTED else ""
-    return ", ".join(filter(None, names[:MOST_LISTED])) + more
+    named = list(filter(None, names))
+    return in_words(named, most=MOST_LISTED) if len(named) > MOST_LISTED else ", ".join(named)
 
 
 def match_column(file: str, names: Sequence[str], wanted: Iterable[str]) -> str | None:
@@ -27,10 +31,16 @@ def match_column(file: str, names: Sequence[str], wanted: Iterable[str]) -> str 
     for name in wanted:
         found = [own for own in names if own and column_key(own) == column_key(name)]
         if len(found) > 1:
-            raise InputError(f"{file} has {len(found)} columns named {name}. Rename or delete one.")
+            raise twins_error(file, name, len(found))
         if found:
             return found[0]
     return None
+
+
+def twins_error(file: str, name: str, columns: int) -> InputError:
+    return InputError(
+        f"{file} has {columns} columns named {name}, and they disagree. Rename or delete one."
+    )
 
 
 def named_column(file: str, names: Sequence[str], name: str) -> str:

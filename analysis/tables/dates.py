@@ -11,32 +11,68 @@ ORDERS = ("mdy", "dmy", "ymd")
 MONTH_NAMES = "janfebmaraprmayjunjulaugsepoctnovdec"
 MONTHS = {MONTH_NAMES[3 * at : 3 * at + 3]: at + 1 for at in range(12)}
 STAMP = re.compile(
-    r"([^:]*?\d)(?:T|,?\s+(?:at )?|(?<=[A-Za-z]\d{4}):)(\d{1,2}:\d\d.*|\d{1,2} ?[AaPp]\.?[Mm]\.?)"
+    r"([^:]*?\d)(?:T|,?\s+(?:at )?|(?<=[A-Za-z]\d{4}):)"
+    r"(\d{1,2}:\d\d.*|\d{1,2} ?[AaPp]\.?[Mm]\.?|(?<=\d[-/]\d\d[-/]\d{4} )\d{4})"
 )
 CLOCK = re.compile(
     r"(\d{1,2})(?:[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?)?\s*(?:([ap])\.?m?\.?)?"
-    r"\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
+    r"\s*(?:z|utc|gmt|bst|a?[ecmpw]e?[sd]?t)?\s*(?:[-+]\d\d?(?::?\d\d)?)?"
 )
 NUMERIC_DATE = re.compile(r"(\d+)[-/.](\d+)[-/.](\d+)")
 COMPACT_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\.0)?")
+COMPACT_STAMP = re.compile(
+    r"((?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))[T _]?"
+    r"([01]\d|2[0-4])([0-5]\d)?([0-5]\d)?(?:\.0)?(Z?)"
+)
+LONG_NUMBER = re.compile(r"-?\d{9,19}(?:\.\d+)?")
+EPOCH = re.compile(r"(0|-?\d{9,19})(?:\.\d+)?")
+UTC = re.compile(r"(?:z|utc|gmt|[-+]00(?::?00)?)$", re.IGNORECASE)
 WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+")
 EXCEL_EPOCH, UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 
 
-def split_stamp(text: str) -> tuple[str, str]:
+def split_stamps(texts: Sequence[str]) -> list[tuple[str, str]]:
+    """Each of a column's cells as its date and its time.
+
+    201901011230 could also count milliseconds from 1970, so the whole column decides.
+    """
+    numbers = [text for text in texts if LONG_NUMBER.fullmatch(text)]
+    compact = sum(bool(COMPACT_STAMP.fullmatch(text)) for text in numbers)
+    are_epochs = 2 * compact < len(numbers)
+    return [split_stamp(text, are_epochs) for text in texts]
+
+
+def split_stamp(text: str, is_epoch: bool = False) -> tuple[str, str]:
     """A cell's date and its time; either is "" where the cell has none."""
+    if is_epoch and (found := EPOCH.fullmatch(text)):
+        return _from_epoch(found[1])
     if NUMERIC_DATE.fullmatch(text):
         return text, ""
     if found := STAMP.fullmatch(text):
         return found[1], found[2]
+    if found := COMPACT_STAMP.fullmatch(text):
+        day, hour, minute, second, zone = found.groups("")
+        return day, f"{hour}:{minute or '00'}:{second or '00'}{zone}"
     if re.fullmatch(r"\d{5}\.\d+", text):  # a spreadsheet's serial number
         return text[:5], "0" + text[5:]
-    if re.fullmatch(r"-?\d{11,13}", text):  # milliseconds since 1970, as pandas writes JSON
-        days, rest = divmod(int(text) // 1000, DAY)
-        return str(
-            UNIX_EPOCH + timedelta(days)
-        ), f"{rest // 3600}:{rest // 60 % 60:02}:{rest % 60:02}"
+    if re.fullmatch(r"-?\d{11,13}", text):
+        return _from_epoch(text)
     return ("", text) if ":" in text else (text, "")
+
+
+def _from_epoch(digits: str) -> tuple[str, str]:
+    """Seconds, milliseconds, microseconds or nanoseconds since 1970, told by their size."""
+    number = int(digits)
+    # In milliseconds, a midnight of early 1970 is as short as a time in seconds.
+    is_short_midnight = number % (1000 * DAY) == 0 and abs(number) > 2 * 10**9
+    thousands = max((len(digits.lstrip("-")) - 8) // 3, int(is_short_midnight))
+    days, rest = divmod(number // 1000**thousands, DAY)
+    return str(UNIX_EPOCH + timedelta(days)), f"{rest // 3600}:{rest // 60 % 60:02}:{rest % 60:02}Z"
+
+
+def is_utc(time: str) -> bool:
+    """Whether a time says that it is in UTC."""
+    return bool(UTC.search(time))
 
 
 def parse_time(text: str) -> int | None:
@@ -91,6 +127,19 @@ def parse_date(text: str, order: str) -> date | None:
         return date(year, MONTHS.get(m[:3]) or int(m), int(d))
     except (ValueError, OverflowError):
         return None
+
+
+def parse_month(text: str) -> date | None:
+    """The first day of a month that is written alone: 2020-04, 04/2020, April 2020 or Apr-20."""
+    parts = re.findall(r"\d+|[a-z]+", text.lower())
+    if re.fullmatch(r"(19|20)\d{4}", text):
+        parts = [text[:4], text[4:]]
+    if len(parts) != 2:
+        return None
+    month, year = sorted(parts, key=lambda part: part.isdigit() and len(part))
+    if month.isdigit() and len(year) != 4:
+        return None
+    return parse_date(f"{month} 1 {year}", "mdy")
 
 
 def parse_dates(

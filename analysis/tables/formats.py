@@ -2,28 +2,28 @@
 
 import csv
 import gzip
+import io
 import json
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any, TextIO
 
 from analysis.runtime.errors import InputError
+from analysis.tables.features import feature_records
 from analysis.tables.options import ReadOptions
+from analysis.tables.sources import JSON, WORKBOOKS, File, size_of, suffix_of
 
 Row = tuple[int, Sequence[str]]
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-KINDS = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".parquet": "parquet"}
-KINDS |= dict.fromkeys(WORKBOOKS, "workbook")
+KINDS = {".parquet": "parquet"} | dict.fromkeys(JSON, "json") | dict.fromkeys(WORKBOOKS, "workbook")
 SIGNATURES = {
-    b"PK\x03\x04": "a workbook or a zip file. Name it .xlsx, or unzip it",
+    b"PK\x03\x04": "a workbook or a zip file. Name it .xlsx or .zip",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook. Name it .xls",
     b"PAR1": "a Parquet file. Name it .parquet",
     b"%PDF": "a PDF, not a table. Export the table as CSV",
@@ -35,9 +35,9 @@ MAX_PARSED_BYTES, MAX_LINE = 500 * 2**20, 16 * 2**20
 csv.field_size_limit(MAX_LINE)
 
 
-def kind_of(path: Path) -> str:
+def kind_of(path: File) -> str:
     """One of csv, json, parquet and workbook, by the file's name."""
-    return KINDS.get(Path(path.name.lower().removesuffix(".gz")).suffix, "csv")
+    return KINDS.get(suffix_of(path), "csv")
 
 
 def refuse_if_larger(name: str, size: int, limit: int) -> None:
@@ -49,39 +49,46 @@ def refuse_if_larger(name: str, size: int, limit: int) -> None:
 
 
 @contextmanager
-def open_text(path: Path, options: ReadOptions) -> Iterator[TextIO]:
+def open_text(path: File, options: ReadOptions) -> Iterator[TextIO]:
     """The file as text, unzipped if it is named .gz. Faults in its bytes get a clear message."""
     encoding = "utf-8-sig" if options.encoding.lower() in ("utf-8", "utf8") else options.encoding
-    zipped = path.suffix.lower() == ".gz"
-    opener: Any = gzip.open if zipped else open
     try:
-        with opener(path, "rb") as file:
-            start = file.read(4)
-        for signature, remedy in SIGNATURES.items():
-            if start.startswith(signature):
-                raise InputError(f"{path.name} is {remedy}.")
-        with opener(path, "rt", encoding=encoding, newline="") as file:
-            yield file
+        with ExitStack() as stack:
+            binary: Any = stack.enter_context(path.open("rb"))
+            if path.name.lower().endswith(".gz"):
+                binary = stack.enter_context(gzip.open(binary))
+            start = binary.peek(4)[:4]
+            for signature, remedy in SIGNATURES.items():
+                if start.startswith(signature):
+                    raise InputError(f"{path.name} is {remedy}.")
+            yield stack.enter_context(io.TextIOWrapper(binary, encoding, newline=""))
     except UnicodeError:
         raise InputError(
             f"{path.name} is not in the encoding {options.encoding}. Save it as CSV UTF-8, or "
             "name its encoding: -P read.encoding:cp1252 for Excel's plain CSV on Windows, "
-            "-P read.encoding:utf-16 for its Unicode text."
+            "-P read.encoding:utf-16 for its Unicode text. For one of several inputs, name it "
+            "too, as in read.roster.encoding."
         ) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (
+        EOFError,
+        zlib.error,
+        gzip.BadGzipFile,
+        zipfile.BadZipFile,
+        NotImplementedError,
+    ) as error:
         raise InputError(f"{path.name} is damaged or cut short: {error}.") from None
     except (PermissionError, FileNotFoundError, IsADirectoryError) as error:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
 
 
-def text_lines(path: Path, options: ReadOptions) -> Iterator[str]:
+def text_lines(path: File, options: ReadOptions) -> Iterator[str]:
     with open_text(path, options) as file:
         while line := file.readline(MAX_LINE):
             refuse_if_larger(f"A line of {path.name}", len(line) + 1, MAX_LINE)
             yield line
 
 
-def find_delimiter(path: Path, options: ReadOptions) -> str:
+def find_delimiter(path: File, options: ReadOptions) -> str:
     """The separator that splits the most opening rows to one width.
 
     `csv.Sniffer` counts characters, so titles and decimal commas mislead it.
@@ -99,7 +106,7 @@ def find_delimiter(path: Path, options: ReadOptions) -> str:
         raise InputError(f"{path.name} is not a table of text: {error}.") from None
 
 
-def csv_rows(path: Path, options: ReadOptions, delimiter: str) -> Iterator[Row]:
+def csv_rows(path: File, options: ReadOptions, delimiter: str) -> Iterator[Row]:
     # Unless strict, a stray quotation mark swallows the rows up to the next one.
     lines, line = text_lines(path, options), 1
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -114,15 +121,15 @@ def csv_rows(path: Path, options: ReadOptions, delimiter: str) -> Iterator[Row]:
         ) from None
 
 
-def workbook_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
+def workbook_rows(path: File, options: ReadOptions) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-            refuse_if_larger(path.name, size, MAX_PARSED_BYTES)
         with path.open("rb") as file:
+            if zipfile.is_zipfile(file):
+                size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+                refuse_if_larger(path.name, size, MAX_PARSED_BYTES)
+            file.seek(0)
             book = CalamineWorkbook.from_filelike(file)
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
@@ -148,14 +155,14 @@ def workbook_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
             yield number, texts
 
 
-def json_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
-    """Records in a list or one to a line, perhaps under one key; or pandas' other layouts."""
-    refuse_if_larger(path.name, path.stat().st_size, MAX_PARSED_BYTES)
+def json_rows(path: File, options: ReadOptions) -> Iterator[Row]:
+    """Records in a list or one to a line, perhaps under one key; features; pandas' layouts."""
+    refuse_if_larger(path.name, size_of(path), MAX_PARSED_BYTES)
     with open_text(path, options) as file:
         text = "".join(islice(iter(partial(file.read, 2**20), ""), MAX_PARSED_BYTES // 2**20 + 1))
     refuse_if_larger(path.name, len(text), MAX_PARSED_BYTES)
     decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
-    by_line = path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+    by_line = suffix_of(path) in (".jsonl", ".ndjson")
     try:
         by_line = by_line or (text[:1] == "{" and "}\n{" in text.replace("\r", ""))
         lines = filter(str.strip, text.split("\n"))
@@ -173,6 +180,8 @@ def json_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
 def _records(content: Any) -> Any:
     if not isinstance(content, dict):
         return content
+    if isinstance(content.get("features"), list):
+        return feature_records(content)
     if {"columns", "data"} <= content.keys():
         return [dict(zip(content["columns"], row, strict=True)) for row in content["data"]]
     lists = [value for value in content.values() if isinstance(value, list)]
@@ -184,12 +193,12 @@ def _records(content: Any) -> Any:
     return [dict(zip(content, row, strict=True)) for row in zip(*content.values(), strict=True)]
 
 
-def parquet_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
+def parquet_rows(path: File, options: ReadOptions) -> Iterator[Row]:
     import pyarrow
     from pyarrow.parquet import ParquetFile
 
     try:
-        with ParquetFile(path) as file:
+        with path.open("rb") as binary, ParquetFile(binary) as file:
             yield 0, file.schema_arrow.names
             batches = file.iter_batches(batch_size=10_000)
             columns = ([map(_as_text, column.to_pylist()) for column in b] for b in batches)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,11 +10,11 @@ import numpy as np
 
 from analysis.tables.blocks import Block, Irregular, Side, parse_blocks
 from analysis.tables.formats import MAX_LINE, open_text
-from analysis.tables.layout import TOTAL, Layout
+from analysis.tables.layout import Layout
+from analysis.tables.totals import LABELS, is_suspect
 
 BLOCK_BYTES, TAIL_BYTES = 2**23, 2**14
 MOST_COLUMNS = 200  # Past this, a block has too few rows to repay each column's overhead.
-TOTALS_LINE = re.compile(rf"^\W*{TOTAL.pattern}\b|\b{TOTAL.pattern}\W*$", re.IGNORECASE)
 
 
 def read_regular(
@@ -34,13 +33,17 @@ def read_regular(
         words, name = min(named, key=_word_count)
         if any(word.strip(" \ufeff") == name for word in words):
             raise Irregular
+        has_label = not all(map(LABELS.isdisjoint, block.words))
+        if has_label and any(map(is_suspect, _python_rows(block, layout))):
+            raise Irregular
         filled = _filled_rows(block, layout)
         left_out += Counter(empty=int((~filled).sum()))
         yield block._replace(places=block.places.compress(filled, axis=1)), filled
         tail = (tail + block.text[-TAIL_BYTES:])[-TAIL_BYTES:]
     last_lines = tail.decode(errors="ignore").splitlines()
+    last_rows = csv.reader(last_lines, delimiter=layout.delimiter)
     has_last_row = any(map(str.isalnum, "".join(last_lines[1:])))
-    if not has_last_row or any(map(TOTALS_LINE.search, last_lines)):
+    if not has_last_row or any(map(is_suspect, last_rows)):
         raise Irregular
 
 
@@ -59,7 +62,10 @@ def _filled_rows(block: Block, layout: Layout) -> np.ndarray:
         if filled.all():
             return filled
     # The other rows may have text in a column that wasn't parsed.
-    return np.array([bool("".join(row).strip()) for row in _python_rows(block, layout)])
+    rows = list(_python_rows(block, layout))
+    if any(map(is_suspect, rows)):
+        raise Irregular
+    return np.array([bool("".join(row).strip()) for row in rows])
 
 
 def _word_count(column: tuple[list[str], Any]) -> int:

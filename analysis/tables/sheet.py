@@ -6,13 +6,16 @@ from typing import Literal, NoReturn, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from analysis.runtime.errors import InputError
 from analysis.tables import numbers
+from analysis.tables.blocks import Side, side_of
 from analysis.tables.columns import MISSING, ColumnFinder, named_column
-from analysis.tables.dates import parse_dates, parse_time, refuse_bare_hours, split_stamp
+from analysis.tables.dates import parse_dates, parse_time, refuse_bare_hours, split_stamps
 from analysis.tables.filters import matching_values, period
 from analysis.tables.options import ReadOptions
+from analysis.tables.parts import Coded
 
 Fault = Literal["error", "missing"]
 TRUTH = {"true": "1", "t": "1", "yes": "1", "y": "1", "false": "0", "f": "0", "no": "0", "n": "0"}
@@ -32,6 +35,7 @@ class Sheet:
     left_out: Mapping[str, int] = field(default_factory=dict)
     delimiter: str | None = None
     unit: str = "row"
+    starts: tuple[tuple[int, str], ...] = ()  # Of several files: the lines before each.
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -84,7 +88,12 @@ class Sheet:
         cell = self.cells.at[line, column]
         shown = repr(cell[:60]) if cell else "the cell"
         more = f" The same goes for {others:,} more." if others else ""
-        raise InputError(f"{self.name}, {self.unit} {line}, column {column}: {shown} {fault}{more}")
+        raise InputError(f"{self.locate(line)}, column {column}: {shown} {fault}{more}")
+
+    def locate(self, line: int) -> str:
+        """A row's file and its line there, from its place in the index."""
+        before, file = max((start for start in self.starts if start[0] < line), default=(0, ""))
+        return f"{file or self.name}, {self.unit} {line - before}"
 
     def text(self, column: str, empty: Fault = "missing") -> pd.Series:
         """The cells, with NaN for an empty one and for markers such as NA and (null)."""
@@ -93,6 +102,11 @@ class Sheet:
         if empty == "error" and absent.any():
             self.refuse(column, absent, "is empty or missing. Fill it in, or delete the row.")
         return cells.mask(absent)
+
+    def coded(self, column: str, side: Side = "whole") -> Coded:
+        """The column's distinct texts, or those of one side of its stamps, and each row's place."""
+        cells = pyarrow.table({"cells": self.cells[column]})["cells"].combine_chunks()
+        return Coded(*side_of(cells.dictionary_encode(), side))
 
     def numbers(self, column: str, empty: Fault = "error", bad: Fault = "error") -> pd.Series:
         cells = numbers.plain_signs(self.text(column, empty))
@@ -111,7 +125,7 @@ class Sheet:
         """Each cell's day, without any time. `usual` is a known export's order, such as "mdy"."""
         cells = self.text(column, empty)
         codes, distinct = pd.factorize(cells)
-        texts = [split_stamp(text)[0] for text in distinct.tolist()]
+        texts = [day for day, _ in split_stamps(distinct.tolist())]
         parsed = parse_dates(texts, f"{self.name}, column {column}", self.options.dates, usual)
         days = np.array([*map(parsed.get, texts), None], "datetime64[D]").astype("datetime64[s]")
         return self._checked(column, cells, pd.Series(days[codes], cells.index), bad, "a date")
@@ -153,6 +167,7 @@ class Sheet:
 
 def _seconds(cells: pd.Series, bare: bool) -> pd.Series:
     codes, distinct = pd.factorize(cells)
-    texts = [split_stamp(text)[1] or (text if bare else "") for text in distinct.tolist()]
+    clocks = zip(distinct.tolist(), split_stamps(distinct.tolist()), strict=True)
+    texts = [clock or (text if bare else "") for text, (_, clock) in clocks]
     seconds = {text: parse_time(text) for text in set(texts)}
     return pd.Series(np.array([*map(seconds.get, texts), None], float)[codes], cells.index)

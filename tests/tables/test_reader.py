@@ -174,7 +174,7 @@ def test_row_names_from_r(sheet_of):
 
 
 def test_two_columns_of_one_name_are_never_guessed_between(sheet_of):
-    with pytest.raises(InputError, match="2 columns named a"):
+    with pytest.raises(InputError, match="2 columns named a, and they disagree"):
         sheet_of("a,A\n1,2\n").column("a")
 
 
