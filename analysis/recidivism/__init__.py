@@ -13,6 +13,7 @@ from analysis.recidivism.results.designs import (
 )
 from analysis.recidivism.results.evaluation import Evaluation, evaluate
 from analysis.recidivism.results.features import Features, build_features
+from analysis.recidivism.results.findings import Findings, findings
 from analysis.recidivism.results.groups import GroupErrors, errors_by_group, rates_table
 from analysis.recidivism.results.importance import Importance, importance
 from analysis.recidivism.results.network import Network, build_network
@@ -24,6 +25,7 @@ __all__ = [
     "Cohort",
     "Evaluation",
     "Features",
+    "Findings",
     "GroupErrors",
     "Importance",
     "LaterTest",
@@ -38,6 +40,7 @@ __all__ = [
     "errors_by_group",
     "evaluate",
     "find_data",
+    "findings",
     "follow",
     "header",
     "importance",

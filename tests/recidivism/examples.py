@@ -15,6 +15,7 @@ def results(table, horizon_days):
         recidivism.audit(first, second),
         recidivism.build_network(records),
         recidivism.rearrests(first, second),
+        recidivism.findings(recidivism.audit(first), fit),
         features,
         fit,
         recidivism.try_later_years(fit),

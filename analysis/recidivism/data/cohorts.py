@@ -69,7 +69,8 @@ def follow(
     horizon_days : int
         The outcome is a re-arrest within this many days.
     observed_until : str
-        The year or date that ends follow-up. If empty, the last date.
+        The year or date that ends follow-up. If empty, the last date or, where volume collapses
+        and stays down, the last sound day before that.
     everyone : bool
         Also take people who were alone at the index arrest.
 
@@ -93,6 +94,8 @@ def follow(
     companions = sum_over_linked(line, people, days, days, np.ones((len(line.person), 1)))[:, 0]
     wait = (index["next"] - index["day"]).where(index["next"] <= end)
     index = index.assign(group_size=1 + companions, wait=wait)
+    if number > 1:
+        index = _with_history(index, arrests)
     eligible = index[everyone | (companions > 0)].reset_index(drop=True)
     eligible["party"] = _parties(records, eligible)
     members = eligible[eligible["day"] + horizon_days <= end].reset_index(drop=True)
@@ -101,6 +104,15 @@ def follow(
 
 def people_and_days(arrests: pd.DataFrame) -> tuple[Array, Array]:
     return np.array(arrests["person"], np.int64), np.array(arrests["day"], np.int64)
+
+
+def _with_history(index: pd.DataFrame, arrests: pd.DataFrame) -> pd.DataFrame:
+    """Add what the person's own first arrest says, which takes no network to know."""
+    first = arrests[arrests["number"] == 1].set_index("person").loc[index["person"]]
+    history = {"days_since_first": index["day"] - first["day"].to_numpy()}
+    if "offence" in first:
+        history["first_offence"] = first["offence"].array
+    return index.assign(**history)
 
 
 def _parties(records: Records, index: pd.DataFrame) -> Array:
@@ -114,7 +126,8 @@ def _parties(records: Records, index: pd.DataFrame) -> Array:
 def _end_of_follow_up(records: Records, observed_until: str) -> int:
     first, last = map(int, records.rows["day"].agg(["min", "max"]))
     if not observed_until:
-        return last
+        lasting = records.volume.lasting
+        return int(np.datetime64(lasting.last_sound_day).astype(int)) if lasting else last
     try:
         end = int(np.datetime64(period("", observed_until)[1], "D").astype(int))
     except UsageError as error:
@@ -135,6 +148,11 @@ def _check_horizon(records: Records, horizon_days: int, end: int) -> None:
     third = max(span // 3, 1)
     suggested = third // 30 * 30 or third
     remedy = f"Try -P horizon_days:{suggested}." if span else "Use records of a longer period."
+    if lasting := records.volume.lasting:
+        remedy += (
+            f" Its volume collapses in {lasting.month.strftime('%B %Y')}; if the later rows are "
+            f"complete, add -P observed_until:{as_dates(records.rows['day'].max())}"
+        )
     raise InputError(
         f"{records.name} is observed from {as_dates(first)} to {as_dates(end)}, so nobody can be "
         f"followed for horizon_days ({horizon_days:,}). {remedy}"

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.models.arrays import Array
 from analysis.recidivism.data.timeline import Timeline, build_timeline
+from analysis.recidivism.data.volume import Volume, measure_volume
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import column_key
 from analysis.tables.filters import value_key
@@ -39,7 +40,7 @@ class Records:
     """`rows` has one row for a person and event; `person` indexes `ids`, and days count from 1970.
 
     `arrests` has one row for a person and day, with its `number` in that person's record, the day
-    of the `next` one, and what the file says of it.
+    of the `next` one, their `own_events` so far, and what the file says of it.
     """
 
     name: str
@@ -52,7 +53,13 @@ class Records:
 
     @cached_property
     def timeline(self) -> Timeline:
+        """Who shared which event, and from when."""
         return build_timeline(self.rows, len(self.ids))
+
+    @cached_property
+    def volume(self) -> Volume:
+        """The rows in each month, and where they collapse."""
+        return measure_volume(self.rows["day"])
 
 
 def as_dates(days: Array | pd.Series | int) -> Array:
@@ -171,6 +178,9 @@ def _refuse_placeholders(sheet: Sheet, rows: pd.DataFrame, found: Mapping[str, s
 def _pool_days(table: pd.DataFrame) -> pd.DataFrame:
     """One arrest for a person's events on one day, each detail from the first that gives it."""
     timely = table["day"] == table.groupby(["person", "event"])["day"].transform("min")
-    arrests = table[timely].groupby(["person", "day"], as_index=False).first()
-    days = arrests.groupby("person")["day"]
-    return arrests.drop(columns="event").assign(number=days.cumcount() + 1, next=days.shift(-1))
+    by_day = table[timely].drop_duplicates(["person", "event"]).groupby(["person", "day"])
+    details = table[timely].groupby(["person", "day"]).first().drop(columns="event")
+    arrests = details.assign(own_events=by_day.size()).reset_index()
+    own = arrests.groupby("person")
+    arrests["own_events"] = own["own_events"].cumsum()
+    return arrests.assign(number=own.cumcount() + 1, next=own["day"].shift(-1))

@@ -19,10 +19,11 @@ def simulate(
     effect: float = 0.8,
     drift: float = 0.0,
     demographics: float = 1.0,
+    frailty: float = 0.0,
 ) -> pd.DataFrame:
     """Eight years of arrests, month by month, in the layout of the Quebec data.
 
-    With `effect`, `drift` and `demographics` all 0, re-arrest within a cohort is pure chance.
+    With `effect`, `drift`, `demographics` and `frailty` all 0, re-arrest in a cohort is chance.
 
     Parameters
     ----------
@@ -36,6 +37,8 @@ def simulate(
         Moves it too, times the years from the middle of the period.
     demographics : float
         Scales the higher risk of the young and of men.
+    frailty : float
+        The spread of an unrecorded personal log risk, which only a person's own history reveals.
 
     Returns
     -------
@@ -53,6 +56,7 @@ def simulate(
     male = random.random(people) < 0.79
     town = (max(people // 450, 2) ** random.random(people)).astype(int)
     personal = demographics * (0.5 * (male - 0.79) - 0.025 * (age - 28))
+    personal += np.random.default_rng(derive_seed(seed, "frailty")).normal(0, frailty, people)
     arrests, links, standing, last = np.zeros((4, people))
     months, n_events = [], 0
     for month, start in enumerate(MONTHS):

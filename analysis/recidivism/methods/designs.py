@@ -58,11 +58,12 @@ def cross_validate(design: Design, folds: Array) -> tuple[Scores, dict[str, Any]
         "accuracy": nested({key: np.mean((p > 0.5) == y) for key, p in unseen.items()}),
         "training_accuracy": nested({key: np.mean((p > 0.5) == y) for key, p in seen.items()}),
         "training_auc": nested({key: auc(y, p) for key, p in seen.items()}),
+        "majority_brier": y.var(),
         "majority_accuracy": max(y.mean(), 1 - y.mean()),
     }
     by_fold = pd.DataFrame([pd.Series(fit.auc_falls) for fit in fits if fit.auc_falls])
     falls = pd.DataFrame({"fall": by_fold.mean(), "error": by_fold.sem().fillna(0)})
-    return Scores(y, parties, unseen), figures, falls
+    return Scores(y, parties, unseen, cross_validated=True), figures, falls
 
 
 def later_split(cohort: Cohort) -> tuple[int, Split]:
@@ -76,7 +77,7 @@ def later_split(cohort: Cohort) -> tuple[int, Split]:
 def score_split(design: Design, split: Split) -> Scores:
     y, parties = design.cohort.y, design.cohort.members["party"].to_numpy()
     [fitted] = fit_splits(design.frame, y, design.models, [split], design.seed)
-    return Scores(y[split.test], parties[split.test], fitted.probabilities)
+    return Scores(y[split.test], parties[split.test], fitted.probabilities, cross_validated=False)
 
 
 def naive_aucs(design: Design) -> dict[Key, float] | None:

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 
 from analysis.models.arrays import Array
-from analysis.recidivism.data.records import CATEGORIES
 
 DATE_KNOTS, FEWEST_IN_LEVEL, LARGEST_SIZE_LEVEL = 12, 10, 8
 # Larger columns feel less of the penalty, which would otherwise flatten the trend.
@@ -24,15 +23,15 @@ def age_deciles(ages: Array, train: Array) -> Array:
 def for_linear(column: pd.Series, train: Array) -> sparse.csr_array:
     """One feature's columns, for all rows.
 
-    The date and the group's size may bend freely. Otherwise a network measure that merely
-    follows one of them would seem to add something.
+    The date, the group's size and own history may bend freely. Otherwise a network measure that
+    merely follows one of them would seem to add something.
     """
-    if column.name in CATEGORIES:
+    if column.dtype == "category":
         return _indicators(column.cat.codes.to_numpy(), train)
     values = column.to_numpy(float)
     if column.name == "age":
         return _indicators(age_deciles(values, train), train)
-    if column.name == "day":
+    if column.name in ("day", "days_since_first"):
         knots = np.unique(np.quantile(values[train], np.linspace(0, 1, DATE_KNOTS)))
         hats = [np.interp(values, knots, peak) for peak in TREND_SCALE * np.eye(len(knots))]
         return sparse.csr_array(np.column_stack(hats))
@@ -41,7 +40,7 @@ def for_linear(column: pd.Series, train: Array) -> sparse.csr_array:
     logs = np.log1p(values / (np.median(positive) if len(positive) else 1))[:, None]
     spread = logs[train].std() if np.ptp(logs[train]) else 1
     scaled = sparse.csr_array((logs - logs[train].mean()) / spread)
-    if column.name == "group_size":
+    if column.name in ("group_size", "own_events"):
         return side_by_side([scaled, _indicators(values.clip(max=LARGEST_SIZE_LEVEL), train)])
     return scaled
 
@@ -51,7 +50,7 @@ def for_trees(column: pd.Series, train: Array, y: Array, seed: int) -> Array:
     from sklearn.model_selection import KFold
     from sklearn.preprocessing import TargetEncoder
 
-    if column.name not in CATEGORIES:
+    if column.dtype != "category":
         values = column.to_numpy(float)
         return (age_deciles(values, train) if column.name == "age" else values)[:, None]
     codes = column.cat.codes.to_numpy()[:, None]

@@ -17,7 +17,8 @@ ADDED = {
     "neighbour": [f"companions' {name}" for name in MEASURES],
     "final_graph": [f"final {name}" for name in MEASURES],
 }
-BASELINE = [*CATEGORIES, "age", "day", "group_size"]
+OWN_HISTORY = ["own_events", "days_since_first", "first_offence"]
+BASELINE = [*CATEGORIES, "age", "day", "group_size", *OWN_HISTORY]
 
 
 def feature_sets(frame: pd.DataFrame) -> dict[str, list[str]]:

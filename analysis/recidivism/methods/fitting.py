@@ -53,6 +53,13 @@ def _fit_split(
 ) -> Fitted:
     train, test, fitted = split.train, split.test, Fitted({}, {})
     shuffle = np.random.default_rng(seed).permutation(len(test))
+    # A tree that draws only a constant column stops early. That would weaken BASELINE, which has
+    # the fewest others, and so pass for a gain from the network.
+    constant = frame.columns[frame.iloc[train].nunique(dropna=False) == 1]
+    sets = {
+        set_name: [label for label in labels if label not in constant] or labels
+        for set_name, labels in feature_sets(frame).items()
+    }
     for name, model in models.items():
         settings = model.get_params()
         is_trees = "min_samples_split" in settings or "min_samples_leaf" in settings
@@ -60,7 +67,7 @@ def _fit_split(
             label: for_trees(column, train, y, seed) if is_trees else for_linear(column, train)
             for label, column in frame.items()
         }
-        for set_name, labels in feature_sets(frame).items():
+        for set_name, labels in sets.items():
             # The splits already fill the cores.
             fit = seeded(model, seed).set_params(**{"n_jobs": 1} if settings.get("n_jobs") else {})
             fit.fit(side_by_side([blocks[label][train] for label in labels]), y[train])

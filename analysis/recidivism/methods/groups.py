@@ -1,9 +1,12 @@
 """Error rates and calibration in the groups of a cohort that are large enough to report on."""
 
+import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from analysis.models.arrays import Array
 from analysis.models.metrics import calibration, share_interval
@@ -18,26 +21,62 @@ def compare_groups(
 ) -> tuple[pd.DataFrame, dict[str, dict[str, pd.DataFrame]]]:
     """The rates of each group at each threshold, and its calibration, by column and group."""
     cuts = np.unique(thresholds if len(thresholds) else np.quantile(p, USUAL_QUANTILES).round(2))
-    rates = []
+    parties, rates = members["party"].to_numpy(), []
     curves: dict[str, dict[str, pd.DataFrame]] = {}
     for column, group, rows in _subgroups(members):
         bins = min(4, rows.sum() // (2 * FEWEST_IN_GROUP)) or 1
         curves.setdefault(column, {})[group] = calibration(y[rows], p[rows], bins)
+        stayed_out, came_back = rows & (y == 0), rows & (y == 1)
         rates += [
             {"column": column, "group": group, "threshold": cut}
             | {"people": rows.sum(), "predicted": p[rows].mean()}
-            | share("observed", y[rows])
-            | share("false_positive", p[rows & (y == 0)] >= cut)
-            | share("false_negative", p[rows & (y == 1)] < cut)
+            | share("observed", y[rows], parties[rows])
+            | share("false_positive", p[stayed_out] >= cut, parties[stayed_out])
+            | share("false_negative", p[came_back] < cut, parties[came_back])
             for cut in cuts
         ]
     return pd.DataFrame(rates), curves
 
 
-def share(name: str, hits: Array) -> dict[str, float]:
-    """The share of hits and its 95% interval, under `name`, `name_low` and `name_high`."""
-    found = (hits.mean(), *share_interval(hits.sum(), len(hits))) if len(hits) else (np.nan,) * 3
-    return dict(zip((name, f"{name}_low", f"{name}_high"), map(float, found), strict=True))
+def share(name: str, hits: Array, parties: Array) -> dict[str, float]:
+    """The share of hits and its 95% interval, under `name`, `name_low` and `name_high`.
+
+    Companions fare alike, so the counts shrink by the design effect: the variance of the parties'
+    totals over that of independent people. With no variation to go by, a party counts as one.
+    """
+    names = name, f"{name}_low", f"{name}_high"
+    if not len(hits):
+        return dict.fromkeys(names, np.nan)
+    party, errors = pd.factorize(parties)[0], hits - hits.mean()
+    spread = errors if errors.any() else np.ones(len(hits))
+    design_effect = max(np.square(np.bincount(party, spread)).sum() / np.square(spread).sum(), 1)
+    bounds = share_interval(hits.sum() / design_effect, len(hits) / design_effect)
+    return dict(zip(names, map(float, (hits.mean(), *bounds)), strict=True))
+
+
+def widest_gap(rates: pd.DataFrame) -> dict[str, Any] | None:
+    """Among the rates at one threshold, a column's two groups that differ most in false positives.
+
+    The gap's margin joins the two intervals' inner arms (Newcombe's method). It is widened for
+    every pair of groups that could have been picked (Bonferroni's).
+    """
+    compared = [rows for _, rows in rates.groupby("column") if len(rows) > 1]
+    if not compared:
+        return None
+    widest = max(compared, key=lambda rows: np.ptp(rows["false_positive"]))
+    low, *_, high = widest.sort_values("false_positive").itertuples()
+    arms = (
+        low.false_positive_high - low.false_positive,
+        high.false_positive - high.false_positive_low,
+    )
+    pairs = sum(math.comb(len(rows), 2) for rows in compared)
+    margin = np.hypot(*arms) * ndtri(0.025 / pairs) / ndtri(0.025)
+    return {
+        "column": low.column,
+        "lowest": {"group": low.group, "rate": low.false_positive},
+        "highest": {"group": high.group, "rate": high.false_positive},
+        "beyond_chance": bool(high.false_positive - low.false_positive > margin),
+    }
 
 
 def _subgroups(members: pd.DataFrame) -> Iterator[tuple[str, str, Array]]:

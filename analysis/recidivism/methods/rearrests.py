@@ -14,7 +14,8 @@ HORIZONS_DRAWN, FEWEST_IN_YEAR = 2, 20
 def rearrest_figures(cohort: Cohort) -> dict[str, float]:
     waits = cohort.members["wait"][cohort.y == 1]
     counts = {"people": len(cohort), "rearrested": len(waits)}
-    return counts | share("share", cohort.y) | {"median_days": waits.median()}
+    shares = share("share", cohort.y, cohort.members["party"].to_numpy())
+    return counts | shares | {"median_days": waits.median()}
 
 
 def rearrest_curve(cohort: Cohort) -> Array:

@@ -10,7 +10,6 @@ from analysis import display
 from analysis.display import Plot, Prose, Result, Table, count, listing, new_plot, prose
 from analysis.recidivism.data.cohorts import Cohort
 from analysis.recidivism.data.records import OLDEST, ROLES, YOUNGEST, Records, as_dates
-from analysis.recidivism.data.volume import Collapse, find_collapse, monthly_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,32 +18,42 @@ class Audit(Result):
 
     records: Records
     cohorts: Sequence[Cohort]
-    monthly: pd.Series
-    collapse: Collapse | None
 
     def figures(self) -> dict[str, Any]:
         """The counts, the end of follow-up and any collapse."""
+        _, lasting, gap = self.records.volume
         return {
             "rows_read": len(self.records.rows) + sum(self.records.left_out.values()),
             "left_out": self.records.left_out,
             "impossible_ages": self.records.impossible_ages,
             "people": len(self.records.ids),
             "arrests": len(self.records.arrests),
+            "first_date": str(as_dates(self.records.rows["day"].min())),
+            "last_date": str(as_dates(self.records.rows["day"].max())),
+            "columns": self.records.columns,
             "observed_until": str(as_dates(self.cohorts[0].end)),
-            "collapse": self.collapse and self.collapse._asdict(),
+            "collapse": lasting and lasting._asdict(),
+            "gap": gap and gap._asdict(),
         }
 
-    def summary(self) -> Prose:
-        """The size and dates of the records, and what was done to them."""
-        records, days = self.records, self.records.rows["day"]
-        opening = prose(
-            "The records hold **{arrests}** of **{people}**, from {first} to {last}.",
-            arrests=count(len(records.arrests), "arrest"),
-            people=count(len(records.ids), "person", "people"),
-            first=as_dates(days.min()),
-            last=as_dates(days.max()),
+    def coverage(self) -> Prose:
+        """The size and dates of the records, and which column played which role."""
+        records, found = self.records, self.figures()
+        roles = (prose("{} as {}", name, role) for role, name in records.columns.items())
+        return prose(
+            "The records hold **{arrests}** of **{people}**, from {first_date} to {last_date}. "
+            "The columns used are {roles}.",
+            arrests=count(found["arrests"], "arrest"),
+            people=count(found["people"], "person", "people"),
+            first_date=found["first_date"],
+            last_date=found["last_date"],
+            roles=listing(roles),
         )
-        parts = [opening, self._volume(), display.left_out(records.name, records.left_out)]
+
+    def summary(self) -> Prose:
+        """What the records cover, whether they thin out, and what was left out."""
+        records, days = self.records, self.records.rows["day"]
+        parts = [self.coverage(), self._volume(), display.left_out(records.name, records.left_out)]
         if "birth_year" in records.columns:
             ages = count(records.impossible_ages, "impossible age")
             parts.append(prose("Set to missing: {} (under {} or over {}).", ages, YOUNGEST, OLDEST))
@@ -54,22 +63,31 @@ class Audit(Result):
                 "ids restart each year, that links strangers: make them unique."
             )
             parts.append(prose(template, count(spread, "event")))
-        used = (prose("{} ({})", role, name) for role, name in records.columns.items())
-        parts.append(prose("The columns used are {}.", listing(used)))
         if absent := [role for role in ROLES if role not in records.columns]:
-            parts.append(prose("There is none for {}.", listing(absent, "or")))
+            parts.append(prose("The file has no column for {}.", listing(absent, "or")))
         return Prose(" ".join(parts))
 
     def warning(self) -> str:
-        """Plain text if a collapse falls inside follow-up, or else nothing."""
-        if not self.collapse or self.collapse.month.start_time > as_dates(self.cohorts[0].end):
-            return ""
-        month, before, after, last_sound_day = self.collapse
-        return (
-            f"Volume collapses in {month.strftime('%B %Y')}, from {before:,.0f} rows a month to "
-            f"{after:,.0f}. If the records are incomplete from then on, re-arrests are missed. "
-            f"To end follow-up earlier, add -P observed_until:{last_sound_day}"
-        )
+        """Plain text on any collapse that ended follow-up or falls inside it, or else nothing."""
+        _, lasting, gap = self.records.volume
+        end, sentences = str(as_dates(self.cohorts[0].end)), []
+        for collapse in filter(None, [gap, lasting]):
+            month, before, after, last_sound_day = collapse
+            fall = (
+                f"Volume collapses in {month.strftime('%B %Y')}, from {before:,.0f} rows a month "
+                f"to {after:,.0f}"
+            )
+            if str(month) <= end:
+                sentences.append(
+                    f"{fall}. If the records are incomplete from then on, re-arrests are missed. "
+                    f"To end follow-up earlier, add -P observed_until:{last_sound_day}"
+                )
+            elif collapse is lasting and end == last_sound_day:
+                sentences.append(
+                    f"{fall}, and stays down, so follow-up ends on {end}. If the later rows are "
+                    f"complete, add -P observed_until:{as_dates(self.records.rows['day'].max())}"
+                )
+        return "; also: ".join(sentences)
 
     def alert(self) -> Prose:
         """The warning as a callout, or nothing."""
@@ -77,11 +95,10 @@ class Audit(Result):
         return display.callout("The records thin out", warning) if warning else prose("")
 
     def _volume(self) -> Prose:
-        if not self.collapse:
-            return prose("The monthly volume shows no collapse.")
-        month = self.collapse.month.strftime("%B %Y")
-        side = "before" if self.warning() else "after"
-        return prose("**Volume collapses in {}**, {} follow-up ends.", month, side)
+        _, lasting, gap = self.records.volume
+        months = [collapse.month.strftime("%B %Y") for collapse in (gap, lasting) if collapse]
+        found = f"**Volume collapses in {listing(months)}.**" if months else ""
+        return Prose(found or "The monthly volume shows no collapse.")
 
     def table(self) -> Table:
         """The flow from rows to cohorts."""
@@ -102,9 +119,10 @@ class Audit(Result):
         """The rows in each month."""
         caption = "Rows in each month. The dashed line is the end of follow-up."
         with new_plot(caption, "The number of rows in each month.", height=1.9) as plot:
-            months = self.monthly.index
+            monthly = self.records.volume.monthly
+            months = monthly.index
             edges = pd.period_range(months[0], months[-1] + 1).to_timestamp()
-            plot.ax.stairs(self.monthly, edges, fill=True)
+            plot.ax.stairs(monthly, edges, fill=True)
             plot.ax.axvline(as_dates(self.cohorts[0].end), color="black", linestyle="--")
             plot.ax.set(xlabel="Month", ylabel="Rows")
         return plot
@@ -122,5 +140,4 @@ def audit(*cohorts: Cohort) -> Audit:
     -------
     Audit
     """
-    monthly = monthly_rows(cohorts[0].records)
-    return Audit(cohorts[0].records, cohorts, monthly, find_collapse(monthly))
+    return Audit(cohorts[0].records, cohorts)

@@ -32,9 +32,9 @@ class LaterTest(Result):
     def summary(self) -> Prose:
         """Whether the network improves prediction in the later years."""
         return prose(
-            "{verdict} This tests the {tested_on} people arrested from {start} on, with models "
+            "{answer} This tests the {tested_on} people arrested from {start} on, with models "
             "fitted to the {trained_on} whose follow-up had ended by then.",
-            verdict=verdict(self.scores),
+            answer=verdict(self.scores),
             **self.figures(),
         )
 

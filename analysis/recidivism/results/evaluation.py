@@ -21,6 +21,7 @@ FIT = {
     "Held-out accuracy": ("accuracy", "majority_accuracy", ".1%"),
     "Training AUC": ("training_auc", "", ".3f"),
     "Held-out AUC": ("auc", "", ".3f"),
+    "Brier score": ("brier", "majority_brier", ".4f"),
 }
 
 
@@ -67,7 +68,8 @@ class Evaluation(Result):
             rows.append([SETS[name], model, *(found[key][name][model] for key, *_ in FIT.values())])
         caption = (
             f"{self.design.cohort.name}: scores on the training rows and on the held-out folds. "
-            "Accuracy predicts a re-arrest where its probability is above one half."
+            "Accuracy predicts a re-arrest where its probability is above one half. The Brier "
+            "score is the held-out probabilities' mean squared error; lower is better."
         )
         formats = {title: style for title, (*_, style) in FIT.items()}
         return Table(pd.DataFrame(rows, columns=["Features", "Model", *FIT]), caption, formats)

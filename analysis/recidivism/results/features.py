@@ -15,7 +15,14 @@ SETS = {
     "neighbour": "NEIGHBOUR",
     "final_graph": "FINAL GRAPH (leaks)",
 }
-LABELS = {"age": "age decile", "day": "index date", "group_size": "group size"}
+LABELS = {
+    "age": "age decile",
+    "day": "index date",
+    "group_size": "group size",
+    "own_events": "own events so far",
+    "days_since_first": "days since the first arrest",
+    "first_offence": "first offence",
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from analysis import display
-from analysis.display import Plot, Prose, Result, Table, Unavailable, percent, prose, shorten
+from analysis.display import Plot, Prose, Result, Table, Unavailable, prose, shorten
 from analysis.display.curves import draw_calibration
-from analysis.recidivism.methods.groups import FEWEST_IN_GROUP, compare_groups
+from analysis.recidivism.methods.groups import FEWEST_IN_GROUP, compare_groups, widest_gap
 from analysis.recidivism.results.evaluation import Evaluation
 from analysis.recidivism.results.features import SETS
 from analysis.runtime.errors import InputError
@@ -28,35 +27,30 @@ class GroupErrors(Result):
     curves: dict[str, dict[str, pd.DataFrame]]
 
     def figures(self) -> dict[str, Any]:
-        """The rows of `rates`."""
-        return {"rates": self.rates.to_dict("records")}
+        """At the middle threshold: everyone's error rates, and the widest gap between groups."""
+        thresholds = self.rates["threshold"].unique()
+        rates = self.rates[self.rates["threshold"] == thresholds[len(thresholds) // 2]]
+        overall = rates.iloc[0][["threshold", *RATES]].to_dict()
+        return overall | {"widest_gap": widest_gap(rates.dropna(subset="false_positive"))}
 
     def summary(self) -> Prose:
         """The errors at the middle threshold, and where false positives differ most."""
-        thresholds = self.rates["threshold"].unique()
-        threshold = thresholds[len(thresholds) // 2]
-        rates = self.rates[self.rates["threshold"] == threshold].dropna(subset="false_positive")
+        found = self.figures()
         overall = prose(
-            "At a threshold of {threshold:g}, the model flags {flagged} of those who were not "
-            "re-arrested and misses {missed} of those who were.",
-            threshold=threshold,
-            flagged=percent(rates["false_positive"].iloc[0]),
-            missed=percent(rates["false_negative"].iloc[0]),
+            "At a threshold of {threshold:g}, the model flags {false_positive:.1%} of those who "
+            "were not re-arrested and misses {false_negative:.1%} of those who were.",
+            **found,
         )
-        compared = [rows for _, rows in rates.groupby("column") if len(rows) > 1]
-        if not compared:
+        if not (gap := found["widest_gap"]):
             advice = "No column has two groups to compare; name one with `-P groups:COLUMN`."
             return Prose(f"{overall} {advice}")
-        widest = max(compared, key=lambda rows: np.ptp(rows["false_positive"]))
-        low, *_, high = widest.sort_values("false_positive").itertuples()
         return prose(
-            "{overall} False positives vary most by {low.column}: from "
-            "**{low.false_positive:.1%}** ({low.group}) to **{high.false_positive:.1%}** "
-            "({high.group}), and those two 95% intervals {meet}.",
+            "{overall} False positives vary most by {column}: from **{lowest[rate]:.1%}** "
+            "({lowest[group]}) to **{highest[rate]:.1%}** ({highest[group]}). Among this many "
+            "groups, that gap {reading}.",
             overall=overall,
-            low=low,
-            high=high,
-            meet="are apart" if high.false_positive_low > low.false_positive_high else "overlap",
+            reading="is more than chance explains" if gap["beyond_chance"] else "could be chance",
+            **gap,
         )
 
     def evidence(self) -> list[Any]:

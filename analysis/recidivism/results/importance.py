@@ -29,7 +29,7 @@ class Importance(Result):
         """The feature that each model relies on most."""
         own = self.falls[self.falls["set"] == "self"]
         tops = own.loc[own.groupby("model", sort=False)["fall"].idxmax()]
-        phrase = "**{feature}** ({fall:.3f}) for the {model} model"
+        phrase = "**{feature}** ({fall:.3f}, standard error {error:.3f}) for the {model} model"
         each = display.listing(prose(phrase, **top) for top in tops.to_dict("records"))
         return prose("In SELF, the feature whose shuffling costs most AUC is {}.", each)
 

@@ -8,26 +8,22 @@ from analysis.display import Plot, Prose, Table, interval, prose
 from analysis.recidivism.methods.scores import HONEST, Scores
 from analysis.recidivism.results.features import SETS
 
-SLIGHT_GAIN = 0.01
+ANSWERS = {
+    "improves": "The network improves the prediction of re-arrest",
+    "slight": "The network slightly improves the prediction of re-arrest",
+    "mixed": "The evidence that the network improves prediction is mixed",
+    "none": "The network gives no clear gain in predicting re-arrest",
+}
 
 
 def verdict(scores: Scores) -> Prose:
-    honest = {key: gain for key, gain in scores.gains.items() if key[0] in HONEST}
-    (name, model), best = max(honest.items(), key=lambda item: item[1].value)
-    clear = sum(gain.low > 0 for gain in honest.values())
-    if 2 * clear > len(honest):
-        size = "slightly " if best.value < SLIGHT_GAIN else ""
-        answer = f"The network {size}improves the prediction of re-arrest"
-    elif clear:
-        answer = "The evidence that the network improves prediction is mixed"
-    else:
-        answer = "The network gives no clear gain in predicting re-arrest"
+    (name, model), best, clear = scores.best, scores.gains[scores.best], scores.n_clear
     return prose(
         "**{answer}.** Of the {gains} gains over BASELINE that use no future, {clear} a 95% "
         "interval above zero. The best is {name} with the {model} model: from an AUC of "
         "{before:.3f} to {after:.3f}, a change of {gain:+.3f} ({span}).",
-        answer=answer,
-        gains=len(honest),
+        answer=ANSWERS[scores.verdict],
+        gains=len(scores.honest_gains),
         clear={0: "none has", 1: "1 has"}.get(clear, f"{clear} have"),
         name=SETS[name],
         model=model,
