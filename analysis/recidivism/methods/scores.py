@@ -57,20 +57,26 @@ class Scores:
     def honest_gains(self) -> dict[Key, Estimate]:
         return {key: gain for key, gain in self.gains.items() if key[0] in HONEST}
 
-    @property
-    def best(self) -> Key:
-        return max(self.honest_gains, key=lambda key: self.gains[key].value)
+    def best(self, *sets: str) -> Key:
+        """The set and model with the highest AUC among these sets."""
+        return max((key for key in self.auc if key[0] in sets), key=lambda key: self.auc[key].value)
 
     @property
     def n_clear(self) -> int:
-        return sum(gain.low > 0 for gain in self.honest_gains.values())
+        """The gains whose interval is above zero, and whose AUC beats every model's BASELINE.
+
+        One model may use BASELINE badly, and more columns then help it with no new information.
+        """
+        bar, gains = self.auc[self.best("baseline")].value, self.honest_gains
+        return sum(gains[key].low > 0 and self.auc[key].value > bar for key in gains)
 
     @property
     def verdict(self) -> str:
-        """The network improves prediction if most honest gains have an interval above zero."""
-        if 2 * self.n_clear > len(self.honest_gains):
-            return "slight" if self.gains[self.best].value < SLIGHT_GAIN else "improves"
-        return "mixed" if self.n_clear else "none"
+        """The network improves prediction if most of the honest gains are clear."""
+        if 2 * self.n_clear <= len(self.honest_gains):
+            return "mixed" if self.n_clear else "none"
+        lead = self.auc[self.best(*HONEST)].value - self.auc[self.best("baseline")].value
+        return "slight" if lead < SLIGHT_GAIN else "improves"
 
     def calibration(self, name: str, model: str) -> Any:
         return calibration(self.y, self.probabilities[name, model], bins=6)

@@ -39,7 +39,9 @@ class Audit(Result):
     def coverage(self) -> Prose:
         """The size and dates of the records, and which column played which role."""
         records, found = self.records, self.figures()
-        roles = (prose("{} as {}", name, role) for role, name in records.columns.items())
+        roles = (
+            name if name == role else f"{name} as {role}" for role, name in records.columns.items()
+        )
         return prose(
             "The records hold **{arrests}** of **{people}**, from {first_date} to {last_date}. "
             "The columns used are {roles}.",
@@ -51,9 +53,13 @@ class Audit(Result):
         )
 
     def summary(self) -> Prose:
-        """What the records cover, whether they thin out, and what was left out."""
+        """What the records cover, and how they were cleaned."""
+        return Prose(f"{self.coverage()} {self.cleaning()}")
+
+    def cleaning(self) -> Prose:
+        """Whether the records thin out, and what was left out of them."""
         records, days = self.records, self.records.rows["day"]
-        parts = [self.coverage(), self._volume(), display.left_out(records.name, records.left_out)]
+        parts = [self._volume(), display.left_out(records.name, records.left_out)]
         if "birth_year" in records.columns:
             ages = count(records.impossible_ages, "impossible age")
             parts.append(prose("Set to missing: {} (under {} or over {}).", ages, YOUNGEST, OLDEST))

@@ -21,7 +21,7 @@ FIT = {
     "Held-out accuracy": ("accuracy", "majority_accuracy", ".1%"),
     "Training AUC": ("training_auc", "", ".3f"),
     "Held-out AUC": ("auc", "", ".3f"),
-    "Brier score": ("brier", "majority_brier", ".4f"),
+    "Brier": ("brier", "majority_brier", ".4f"),
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, prose
 from analysis.recidivism.data.cohorts import Cohort
+from analysis.recidivism.methods.scores import HONEST
 from analysis.recidivism.results.audit import Audit
 from analysis.recidivism.results.evaluation import Evaluation
 from analysis.recidivism.results.rearrests import Rearrests
@@ -29,7 +30,7 @@ class Findings(Result):
     fits: Sequence[tuple[Cohort, Evaluation | Unavailable]]
 
     def figures(self) -> dict[str, Any]:
-        """For each cohort: the verdict, and the AUC without the network and at best with it."""
+        """For each cohort: the verdict, and the best AUC without the network and with it."""
         return {ORDINALS[cohort.number]: _headline(fit) for cohort, fit in self.fits}
 
     def summary(self) -> Prose:
@@ -52,10 +53,9 @@ class Findings(Result):
 def _headline(fit: Evaluation | Unavailable) -> dict[str, Any]:
     if isinstance(fit, Unavailable):
         return fit.figures()
-    scores, (name, model) = fit.scores, fit.scores.best
-    areas = {"without": scores.auc["baseline", model].value, "with": scores.auc[name, model].value}
-    gain = scores.gains[name, model]._asdict()
-    return {"verdict": scores.verdict, "set": name, "model": model, "auc": areas, "gain": gain}
+    scores, sets = fit.scores, {"without": ["baseline"], "with": HONEST}
+    areas = {side: scores.auc[scores.best(*names)].value for side, names in sets.items()}
+    return {"verdict": scores.verdict, "auc": areas}
 
 
 def _point(cohort: Cohort, fit: Evaluation | Unavailable) -> Prose:
@@ -65,9 +65,9 @@ def _point(cohort: Cohort, fit: Evaluation | Unavailable) -> Prose:
         return prose(sentence, ordinal=ordinal, **found)
     return prose(
         "**After a {ordinal} arrest, {answer}.** Of {people} people{who}, {share:.0%} were "
-        "re-arrested within {horizon}. Shown one who was and one who was not, a model picks the "
-        "right one {auc[without]:.1%} of the time from their own records, and {auc[with]:.1%} with "
-        "the network, in the comparison that favours it most.",
+        "re-arrested within {horizon}. Shown one who was and one who was not, the best model picks "
+        "the right one {auc[without]:.1%} of the time from their own records, and {auc[with]:.1%} "
+        "with the network. A coin gets 50%.",
         ordinal=ordinal,
         answer=ANSWERS[found["verdict"]],
         people=len(cohort),

@@ -54,9 +54,9 @@ class GroupErrors(Result):
         )
 
     def evidence(self) -> list[Any]:
-        """Both tables, and the plot if there are groups to compare."""
-        plots = [self.plot()] if len(self.curves) > 1 else []
-        return [self.table(), self.calibration_table(), *plots]
+        """The error rates and, if there are groups to compare, their calibration."""
+        calibration = [self.calibration_table(), self.plot()] if len(self.curves) > 1 else []
+        return [self.table(), *calibration]
 
     def table(self) -> Table:
         """Each group's error rates at each threshold."""

@@ -79,6 +79,7 @@ class Network(Result):
             degree.set(xlabel="Degree", ylabel="People")
             size.loglog(self.shape.components_by_size, "o", markersize=2.5)
             size.set(xlabel="People in the component", ylabel="Components")
+            size.locator_params("x", numticks=4)
             for index, name in enumerate(SIZES[:2]):
                 style = display.series_style(index, len(self.shape.growth) <= MOST_YEARS_LISTED)
                 growth.plot(self.shape.growth[name], label=TITLES[index], **style)

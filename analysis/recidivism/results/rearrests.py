@@ -70,7 +70,7 @@ class Rearrests(Result):
                 trend.plot(methods.yearly_shares(cohort), **series_style(index, marker=True))
             curve.axvline(cohort.horizon_days, color=display.GREY, linestyle="--", linewidth=0.8)
             curve.set(xlabel="Days since the index arrest", ylabel="Re-arrested so far")
-            trend.set(xlabel="Year of the index arrest", ylabel="Re-arrested within the horizon")
+            trend.set(xlabel="Year of the index arrest", ylabel="Within the horizon")
             trend.locator_params("x", nbins=6, integer=True, min_n_ticks=1)
             for ax in plot.axes:
                 ax.set_ylim(0, min(1.15 * ax.get_ylim()[1], 1.02))

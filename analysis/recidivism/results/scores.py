@@ -17,11 +17,12 @@ ANSWERS = {
 
 
 def verdict(scores: Scores) -> Prose:
-    (name, model), best, clear = scores.best, scores.gains[scores.best], scores.n_clear
+    name, model = scores.best(*HONEST)
+    best, clear = scores.gains[name, model], scores.n_clear
     return prose(
-        "**{answer}.** Of the {gains} gains over BASELINE that use no future, {clear} a 95% "
-        "interval above zero. The best is {name} with the {model} model: from an AUC of "
-        "{before:.3f} to {after:.3f}, a change of {gain:+.3f} ({span}).",
+        "**{answer}.** Of the {gains} gains that use no future, {clear} a 95% interval above zero "
+        "and an AUC above every BASELINE. The highest is {name} with the {model} model, which "
+        "goes from {before:.3f} to {after:.3f}, a change of {gain:+.3f} ({span}).",
         answer=ANSWERS[scores.verdict],
         gains=len(scores.honest_gains),
         clear={0: "none has", 1: "1 has"}.get(clear, f"{clear} have"),
