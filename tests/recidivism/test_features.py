@@ -102,7 +102,7 @@ def test_cohorts_and_features_match_brute_force(tangle, number):
                 again = len(dates) > 1 and (dates[1] - dates[0]).days <= 90
                 expected[person] = dates[0], others, again
 
-    cohort = recidivism.follow(records, number, horizon_days=90)
+    cohort = recidivism.follow(records, number, 90, str(tangle["date"].max().date()))
     names = records.ids[cohort.members["person"]]
     assert dict(zip(names, cohort.y, strict=True)) == {p: e[2] for p, e in expected.items()}
     frame = recidivism.build_features(cohort).frame.set_axis(names)

@@ -1,15 +1,20 @@
 """The design finds an effect that is there, and none that isn't."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix, roc_auc_score
+from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
+from statsmodels.stats.proportion import proportion_confint
 
 from analysis import recidivism
 from analysis.display import paragraphs
 from analysis.models import Forest
 from analysis.models.auc_intervals import auc_interval, gain_interval
+from analysis.recidivism.methods.groups import share
+from analysis.recidivism.methods.scores import Scores
 
 MODELS = {
     "logistic": LogisticRegression(C=0.1, max_iter=1000),
@@ -53,6 +58,49 @@ def test_an_effect_is_found_in_the_folds_and_in_later_years(with_effect):
     assert later.n_trained == (days + 730 < np.datetime64(later.start).astype(int)).sum()
     falls = recidivism.importance(with_effect).figures()["self"]["forest"]
     assert falls["closeness"] > 0.02 > falls["offence"]
+
+
+def test_the_network_gets_no_credit_for_own_history(real_data):
+    records = recidivism.load(real_data / "cooffending" / "co_accused.csv.gz", until="1997")
+    features = recidivism.build_features(recidivism.follow(records, 2))
+    without = replace(features, frame=features.frame.drop(columns="days_since_first"))
+    models = {"logistic": MODELS["logistic"]}
+    fair, flattered = (recidivism.evaluate(f, models, 3).figures() for f in (features, without))
+    assert fair["auc"]["baseline"]["logistic"] > flattered["auc"]["baseline"]["logistic"] + 0.04
+    gains = [found["gain"]["self"]["logistic"]["value"] for found in (fair, flattered)]
+    assert gains[0] < gains[1] / 2
+
+
+def test_a_gain_over_one_weak_baseline_is_not_clear():
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=3000)
+    good, fair, poor = (size * y + random.normal(size=3000) for size in (1, 0.8, 0.1))
+    sets = ["self", "neighbour", "final_graph"]
+    given = {(name, "a"): good for name in ["baseline", *sets]} | {("baseline", "b"): poor}
+    scores = Scores(y, np.arange(3000), given | {(name, "b"): fair for name in sets}, True)
+    assert scores.gains["self", "b"].low > 0.1 and scores.verdict == "none"
+
+
+def test_brier_scores_and_page_one_agree_with_scikit_learn(with_effect):
+    y, held_out = with_effect.scores.y, with_effect.scores.probabilities
+    figures = with_effect.figures()
+    for (name, model), p in held_out.items():
+        assert figures["brier"][name][model] == pytest.approx(brier_score_loss(y, p))
+    guess = np.full(len(y), y.mean())
+    assert figures["majority_brier"] == pytest.approx(brier_score_loss(y, guess))
+
+    page = recidivism.findings(recidivism.audit(with_effect.design.cohort), with_effect).summary()
+    page = page.replace("\\", "")
+    own = max(roc_auc_score(y, held_out["baseline", model]) for model in MODELS)
+    assert "the network helps" in page and f"{own:.1%} of the time" in page
+    assert "from 2003-01-01 to 2010-12-31" in page and "NoUnique as person" in page
+
+
+def test_copies_in_a_party_do_not_narrow_a_shares_interval():
+    for hits in (np.arange(50) < 15, np.zeros(50, bool)):
+        copied = share("rate", hits.repeat(4), np.arange(50).repeat(4))
+        expected = proportion_confint(hits.sum(), 50, method="jeffreys")
+        assert [copied["rate_low"], copied["rate_high"]] == pytest.approx(expected, abs=1e-4)
 
 
 def test_folds_keep_an_events_companions_together(with_effect):

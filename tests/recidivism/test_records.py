@@ -59,13 +59,47 @@ def test_the_burglaries_need_a_shorter_horizon(real_data):
     records = recidivism.load(real_data / "cooffending" / "burglaries.csv")
     with pytest.raises(InputError, match="-P horizon_days:60"):
         recidivism.follow(records)
-    assert recidivism.audit(recidivism.follow(records, 1, 60)).collapse is None
+    assert recidivism.audit(recidivism.follow(records, 1, 60)).warning() == ""
 
 
-def test_a_collapse_in_volume_is_flagged_until_follow_up_ends_before_it(real_data):
+def test_follow_up_ends_at_a_lasting_collapse_unless_it_is_set(real_data):
     records = recidivism.load(real_data / "cooffending" / "co_accused.csv.gz")
-    assert "observed_until:2015-12-31" in recidivism.audit(recidivism.follow(records)).warning()
+    # The months of 2016 hold 350, 348, 347, 260, 298, 197, 48 and 68 rows.
+    checks = recidivism.audit(recidivism.follow(records))
+    assert checks.figures()["observed_until"] == "2016-05-31"
+    assert "follow-up ends on 2016-05-31" in checks.warning()
     assert not recidivism.audit(recidivism.follow(records, observed_until="2015")).warning()
+    later = recidivism.audit(recidivism.follow(records, observed_until="2017"))
+    assert "re-arrests are missed" in later.warning()
+
+
+@pytest.mark.parametrize(
+    ("monthly", "end", "warning"),
+    [
+        ([60] * 24, "2011-12-28", ""),
+        ([60] * 12 + [30] * 12, "2011-12-28", ""),
+        ([60] * 18 + [5] * 6, "2011-06-30", "stays down"),
+        ([60] * 16 + [40, 25] + [5] * 6, "2011-04-30", "stays down"),
+        ([60] * 16 + [3, 3, 45, 3, 3, 3, 3, 3], "2011-04-30", "stays down"),
+        ([60] * 12 + [0] * 40 + [1], "2010-12-31", "stays down"),
+        ([10] * 12 + [1] * 12, "2010-12-31", "stays down"),
+        ([60] * 10 + [5] * 7 + [60] * 7, "2011-12-28", "re-arrests are missed"),
+        ([60] * 10 + [5] * 7 + [60] * 13 + [5] * 6, "2012-06-30", "re-arrests are missed"),
+    ],
+)
+def test_only_a_collapse_that_lasts_ends_follow_up(monthly, end, warning):
+    months = pd.date_range("2010-01", periods=len(monthly), freq="MS") + pd.Timedelta(days=27)
+    ids = np.arange(sum(monthly))
+    table = pd.DataFrame({"person": ids, "event": ids // 2, "date": months.repeat(monthly)})
+    checks = recidivism.audit(recidivism.follow(recidivism.load(table), horizon_days=30))
+    assert checks.figures()["observed_until"] == end
+    assert warning in checks.warning() and bool(warning) == bool(checks.warning())
+
+
+def test_own_history_is_counted_up_to_the_index_arrest(quebec):
+    members = recidivism.follow(recidivism.load(quebec), 2, 1, everyone=True).members
+    history = members[["own_events", "days_since_first", "first_offence", "offence"]]
+    assert history.to_numpy().tolist() == [[3, 30, "1430", "2120"]]
 
 
 def test_mistakes_are_named(quebec):
