@@ -9,7 +9,7 @@ from scipy.interpolate import BSpline
 from scipy.special import expit
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from analysis.models.arrays import Array
+from analysis.models.arrays import Array, varies
 from analysis.models.binary import BinaryClassifier
 from analysis.models.threads import serial_blas
 
@@ -43,7 +43,7 @@ def _views(column: int, table: Array, weights: Array, segments: int) -> list[_Vi
     """The column's main view first. A distance is seen logged, and more coarsely as it is."""
     known = ~np.isnan(table[:, column])
     values = table[known, column]
-    if not known.any():
+    if not (known.any() and varies(values)):
         return [_View(column, 0, 0, 0, 0)]
     mean = float(np.average(values, weights=weights[known]))
     plain = _View(column, values.min(), values.max(), mean, segments)

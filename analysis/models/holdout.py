@@ -1,14 +1,16 @@
-"""Repeated random hold-outs, the same for every model."""
+"""Fit any classifier on some rows and predict others, through the cache where that is safe."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from sklearn.base import clone
+from sklearn.utils.parallel import Parallel, delayed
 
 from analysis.models.arrays import Array
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
+from analysis.runtime.fingerprint import is_keyable
 from analysis.runtime.seeds import derive_seed
 
 # With fewer of a class left to fit on, some fold of an inner cross-validation would have none.
@@ -45,11 +47,9 @@ def seeded(model: Any, seed: int) -> Any:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
-@cached
 def fit_and_predict(model: Any, X: Any, y: Array, new: Any, seed: int) -> Array:
-    """The probabilities of new rows, from a copy of the model fitted on `X`."""
-    fitted = seeded(model, derive_seed(seed, "final")).fit(X.copy(), y.copy())
-    return fitted.predict_proba(new.copy())[:, 1]
+    """The probabilities of new rows, from a copy of the model fitted on a copy of `X`."""
+    return _recall_what_is_known(seeded(model, derive_seed(seed, "final")), X, y, new)
 
 
 @cached
@@ -57,12 +57,38 @@ def predict_held_out(
     model: Any, X: Any, y: Array, held_out: Any, seed: int, training: Any = None
 ) -> list[Array]:
     """For each set of rows, their probabilities from a fit to its `training` rows or the rest."""
+    # A model without a user's code is cached whole, by this function's decorator.
+    fit = _fit_copies if is_keyable(model) else _recall_what_is_known
 
     def predict(number: int, rows: Array) -> Array:
         rest = np.delete(np.arange(len(y)), rows) if training is None else training[number]
-        fitted = seeded(model, derive_seed(seed, "fit", number))
-        fitted.fit(X.take(rest, axis=0), y[rest])
-        return fitted.predict_proba(X.take(rows, axis=0))[:, 1]
+        unfitted = seeded(model, derive_seed(seed, "fit", number))
+        return fit(unfitted, X.take(rest, axis=0), y[rest], X.take(rows, axis=0))
 
     run = Parallel(n_jobs=-1, prefer="threads")
     return run(delayed(predict)(number, rows) for number, rows in enumerate(held_out))
+
+
+def _fit_copies(model: Any, X: Any, y: Array, new: Any) -> Array:
+    model.fit(deepcopy(X), y.copy())
+    return np.asarray(model.predict_proba(deepcopy(new)))[:, 1]
+
+
+_fit_or_recall = cached(_fit_copies)
+
+
+def _recall_what_is_known(model: Any, X: Any, y: Array, new: Any) -> Array:
+    """Run a pipeline up to its last step with a user's code. The rest is keyed on the numbers."""
+    from sklearn.pipeline import Pipeline
+
+    if type(model) is Pipeline:
+        users_steps = [at for at, (_, step) in enumerate(model.steps) if not is_keyable(step)]
+        cut = users_steps[-1] + 1 if users_steps else 0
+        if 0 < cut < len(model):
+            head, model, y = model[:cut], model[cut:], y.copy()
+            X = head.fit_transform(X.copy(), y)
+            new = new.copy()
+            # Step by step: a pipeline would refuse a last step that keeps no sign of its fit.
+            for _, step in head.steps:
+                new = new if step in (None, "passthrough") else step.transform(new)
+    return _fit_or_recall(model, X, y, new)

@@ -1,58 +1,95 @@
 """Elastic-net paths as R's glmnet defines them, for squared error and for log-loss."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from analysis.models.arrays import Array
+from analysis.models.arrays import Array, varies
 
-PATH_LENGTH, PATH_DEPTH, SHORTEST_PATH = 100, 1e-4, 5
+PATH_LENGTH, PATH_DEPTH, SHORTEST_PATH, LONGEST_PATH = 100, 1e-4, 5, 300
 LEAST_GAIN, SATURATED = 1e-5, 0.999
 MAX_NEWTON_STEPS = 200
 
+Steps = Iterator[tuple[Array, float]]
+
+
+class Path(NamedTuple):
+    """`is_settled` is false if the fit was still improving at the last penalty."""
+
+    penalties: Array
+    solutions: Array
+    is_settled: bool
+
 
 class Problem:
-    """One set of rows, standardised. A solution is the intercept, then the coefficients."""
+    """One set of rows, standardised. A solution is the intercept, then the coefficients.
+
+    `columns` has a row for each predictor. Only the proportions of the `weights` matter.
+    """
 
     gain_is_relative: bool
 
-    def __init__(self, columns: Array, y: Array) -> None:
-        self.y = y
-        self.centre = columns.mean(axis=1)
-        varies = np.ptp(columns, axis=1) > 0
-        # An infinite scale turns a constant column into zeros, and its coefficient too.
-        self.scale = np.where(varies, columns.std(axis=1), np.inf)
+    def __init__(self, columns: Array, y: Array, weights: Array | None = None) -> None:
+        if weights is None:
+            weights = np.ones(len(y))
+        elif not weights.all():
+            columns, y, weights = columns[:, weights > 0], y[weights > 0], weights[weights > 0]
+        self.y, self.weights = y, weights / weights.sum()
+        self.mean = float(self.weights @ y)
+        self.centre = columns @ self.weights
         self.design = np.ones((len(columns) + 1, len(y)))
-        np.subtract(columns, self.centre[:, None], out=self.design[1:])
-        self.design[1:] /= self.scale[:, None]
-        self.null_slope = self.design[1:] @ (y - y.mean()) / len(y)
+        centred = np.subtract(columns, self.centre[:, None], out=self.design[1:])
+        # An infinite scale turns a constant column into zeros, and its coefficient too.
+        self.scale = np.where(varies(columns), np.sqrt(centred**2 @ self.weights), np.inf)
+        centred /= self.scale[:, None]
+        self.null_slope = self.design[1:] @ (self.weights * (y - self.mean))
 
-    def grid(self, mixture: float) -> Array:
+    def grid(self, mixture: float, length: int = PATH_LENGTH) -> Array:
         """Log-spaced penalties, from the smallest that keeps every coefficient at zero."""
         first = np.abs(self.null_slope).max() / max(mixture, 1e-3)
-        return (first or 1.0) * np.geomspace(1, PATH_DEPTH, PATH_LENGTH)
+        return (first or 1.0) * PATH_DEPTH ** (np.arange(length) / (PATH_LENGTH - 1))
 
-    def path(self, mixture: float, tol: float) -> tuple[Array, Array]:
-        """The grid, cut where the fit stops improving, and the solution at each penalty."""
-        grid, solutions, before = self.grid(mixture), [], 0.0
+    def path(self, mixture: float, tol: float, until_settled: bool = False) -> Path:
+        """The solutions along the grid, cut where glmnet cuts it, or else where the fit settles.
+
+        glmnet stops at a small gain in the share of deviance explained, or at its grid's end. But
+        ridge starts from so large a penalty that its gains can be small and still growing.
+        """
+        grid = self.grid(mixture, LONGEST_PATH if until_settled else PATH_LENGTH)
+        least_gain = LEAST_GAIN / 100 if until_settled else LEAST_GAIN
+        solutions, explained_before, gain_before = [], 0.0, 0.0
         for solution, explained in self._follow(grid, mixture, tol):
             solutions.append(solution)
-            least = LEAST_GAIN * (explained if self.gain_is_relative else 1)
-            stalled = explained - before < least or explained > SATURATED
-            if stalled and len(solutions) >= SHORTEST_PATH:
+            gain = explained - explained_before
+            is_small = gain <= least_gain * (explained if self.gain_is_relative else 1)
+            is_settled = (is_small and gain <= gain_before) or explained > SATURATED
+            stops = is_settled or (is_small and not until_settled)
+            if stops and len(solutions) >= SHORTEST_PATH:
                 break
-            before = explained
-        return grid[: len(solutions)], self._unscale(np.array(solutions))
+            explained_before, gain_before = explained, gain
+        return Path(grid[: len(solutions)], self._unscale(np.array(solutions)), bool(is_settled))
 
-    def solve(self, penalties: Array, mixture: float, tol: float) -> Array:
-        """The solution at each of these falling penalties, on the columns' own scale."""
-        return self._unscale(np.array([fit for fit, _ in self._follow(penalties, mixture, tol)]))
+    def solve(
+        self, penalties: Array, mixture: float, tol: float, near: Array | None = None
+    ) -> Array:
+        """The solution at each of these falling penalties, on the columns' own scale.
+
+        `near` holds the solutions of a similar problem, which shorten the search.
+        """
+        guide = None if near is None else self._standardise(near)
+        steps = self._follow(penalties, mixture, tol, guide)
+        return self._unscale(np.array([solution for solution, _ in steps]))
 
     def _unscale(self, solutions: Array) -> Array:
         coef = solutions[:, 1:] / self.scale
         return np.column_stack([solutions[:, 0] - coef @ self.centre, coef])
 
-    def _follow(self, grid: Array, mixture: float, tol: float) -> Iterator[tuple[Array, float]]:
+    def _standardise(self, solutions: Array) -> Array:
+        coef, spread = solutions[:, 1:], np.where(np.isfinite(self.scale), self.scale, 0)
+        return np.column_stack([solutions[:, 0] + coef @ self.centre, coef * spread])
+
+    def _follow(self, grid: Array, mixture: float, tol: float, guide: Array | None = None) -> Steps:
         """Yield each standardised solution with the share of deviance that it explains."""
         raise NotImplementedError
 
@@ -63,21 +100,24 @@ class Problem:
 
 
 class LeastSquares(Problem):
+    """Coordinate descent on the Gram matrix, so that the rows are visited once."""
+
     gain_is_relative = True
 
-    def __init__(self, columns: Array, y: Array) -> None:
-        super().__init__(columns, y)
-        self.gram = self.design[1:] @ self.design[1:].T / len(y)
+    def __init__(self, columns: Array, y: Array, weights: Array | None = None) -> None:
+        super().__init__(columns, y, weights)
+        weighted = self.design[1:] * np.sqrt(self.weights)
+        self.gram = weighted @ weighted.T
 
-    def _follow(self, grid: Array, mixture: float, tol: float) -> Iterator[tuple[Array, float]]:
+    def _follow(self, grid: Array, mixture: float, tol: float, guide: Array | None = None) -> Steps:
         from analysis.models.descent import least_squares_path
 
         # glmnet also standardises y, which is what divides the ridge term by its sd.
-        spread = self.y.std() or 1.0
+        spread = np.sqrt(self.weights @ (self.y - self.mean) ** 2) if varies(self.y) else 1.0
         slope = self.null_slope / spread
         coef = least_squares_path(self.gram, slope, grid / spread, mixture, tol / 10)
         explained = ((2 * slope - coef @ self.gram) * coef).sum(axis=1)
-        solutions = np.column_stack([np.full(len(grid), self.y.mean()), coef * spread])
+        solutions = np.column_stack([np.full(len(grid), self.mean), coef * spread])
         return zip(solutions, explained, strict=True)
 
     @staticmethod
@@ -90,23 +130,26 @@ class LogLoss(Problem):
 
     gain_is_relative = False
 
-    def __init__(self, columns: Array, y: Array) -> None:
-        super().__init__(columns, y)
-        self.target = self.design @ y / len(y)
+    def __init__(self, columns: Array, y: Array, weights: Array | None = None) -> None:
+        super().__init__(columns, y, weights)
+        self.target = self.design @ (self.weights * self.y)
 
-    def _follow(self, grid: Array, mixture: float, tol: float) -> Iterator[tuple[Array, float]]:
-        share = self.y.mean()
+    def _follow(self, grid: Array, mixture: float, tol: float, guide: Array | None = None) -> Steps:
+        share = self.mean
         null_loss = -share * np.log(share) - (1 - share) * np.log1p(-share)
         penalised = np.r_[0.0, np.ones(len(self.centre))]
         self._in_play, self._hessian = penalised == 0, np.empty((0, 0))
-        recent = [(1 - penalised) * np.log(share / (1 - share))] * 3
-        for penalty in grid:
-            # The path is smooth between kinks, so a parabola through it lands very close.
-            guess = np.where(recent[0] == 0, recent[2], 3 * (recent[2] - recent[1]) + recent[0])
-            guess[guess * recent[2] <= 0] = 0
-            weights = penalty * penalised
-            coef, loss = self._minimise(guess, mixture * weights, (1 - mixture) * weights, tol)
-            recent = [*recent[1:], coef]
+        coef = (1 - penalised) * np.log(share / (1 - share))
+        if guide is None:
+            guide = np.tile(coef, (len(grid), 1))
+        oldest = older = latest = np.zeros_like(coef)
+        for penalty, guiding in zip(grid, guide, strict=True):
+            # The gap to the guide is smooth between kinks, so a parabola through it lands close.
+            guess = guiding + np.where(oldest == 0, latest, 3 * (latest - older) + oldest)
+            guess[1:][guess[1:] * (coef + guiding)[1:] <= 0] = 0
+            lasso, ridge = mixture * penalty * penalised, (1 - mixture) * penalty * penalised
+            coef, loss = self._minimise(guess, lasso, ridge, tol)
+            oldest, older, latest = older, latest, coef - guiding
             yield coef, 1 - loss / null_loss
 
     def _minimise(self, coef: Array, lasso: Array, ridge: Array, tol: float) -> tuple[Array, float]:
@@ -114,17 +157,17 @@ class LogLoss(Problem):
         for _ in range(MAX_NEWTON_STEPS):
             loss, fitted = self._evaluate(coef)
             objective = loss + lasso @ np.abs(coef) + ridge @ coef**2 / 2
-            if objective > lowest + 1e-13:
+            if objective > lowest + 1e-13:  # The step overshot.
                 coef, last_move = (coef + accepted) / 2, 0.0
                 continue
             accepted, lowest = coef, objective
-            slope = self.target - self.design @ fitted / len(fitted)
-            self._in_play |= np.abs(slope) > lasso
-            if len(self._hessian) != self._in_play.sum():
+            slope = self.target - self.design @ (self.weights * fitted)
+            self._in_play |= (np.abs(slope) > lasso) | (coef != 0)
+            if len(self._hessian) != np.count_nonzero(self._in_play):
                 self._renew_hessian(fitted)
             step = self._step(coef, slope, lasso, ridge, tol)
             move = np.abs(step).max()
-            if move > max(tol, last_move / 10):
+            if move > max(tol, last_move / 10):  # Steps shrink too slowly for this Hessian.
                 self._renew_hessian(fitted)
                 step = self._step(coef, slope, lasso, ridge, tol)
                 move = np.abs(step).max()
@@ -137,23 +180,26 @@ class LogLoss(Problem):
         """The mean log-loss, and each row's fitted probability."""
         scores = coef @ self.design
         # Beyond this score log(1 + e^s) is s itself, and e^s could overflow.
-        beyond = np.maximum(scores - 40, 0) if scores.max() > 40 else None
-        odds = np.exp(scores if beyond is None else scores - beyond, out=scores)
+        beyond = 0.0
+        if scores.max() > 40:
+            beyond = self.weights @ np.maximum(scores - 40, 0)
+            np.minimum(scores, 40, out=scores)
+        odds = np.exp(scores, out=scores)
         total = odds + 1
-        odds /= total
-        loss = np.log(total, out=total).mean() + (0 if beyond is None else beyond.mean())
-        return float(loss - coef @ self.target), odds
+        fitted = np.divide(odds, total, out=odds)
+        loss = self.weights @ np.log(total, out=total) + beyond - coef @ self.target
+        return float(loss), fitted
 
     def _renew_hessian(self, fitted: Array) -> None:
         weighted = self.design[self._in_play]
-        weighted *= np.sqrt(fitted * (1 - fitted) + 1e-12)
-        self._hessian = weighted @ weighted.T / len(fitted)
+        weighted *= np.sqrt(self.weights * (fitted * (1 - fitted) + 1e-12))
+        self._hessian = weighted @ weighted.T
 
     def _step(self, coef: Array, slope: Array, lasso: Array, ridge: Array, tol: float) -> Array:
         from analysis.models.descent import descend
 
         play = self._in_play
-        moved, step = coef[play], np.zeros_like(coef)
+        moved, step = coef[play], np.zeros(len(coef))
         descend(self._hessian, slope[play], moved, lasso[play], ridge[play], tol / 100)
         step[play] = moved - coef[play]
         return step

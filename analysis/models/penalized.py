@@ -11,12 +11,12 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from analysis.models.arrays import Array
 from analysis.models.binary import BinaryClassifier
 from analysis.models.folds import deal_folds, splits
-from analysis.models.paths import LeastSquares, LogLoss, Problem
+from analysis.models.paths import LeastSquares, LogLoss, Path, Problem
 from analysis.models.threads import serial_blas
 
 # The largest last step of a standardised coefficient; the error left is far smaller.
@@ -44,16 +44,31 @@ class PenaltyPath:
         return int(np.argmax(self.loss <= self.loss[self.best] + self.standard_error[self.best]))
 
 
+SHARED_DOC = """Parameters
+    ----------
+    mixture : float or list of floats
+        The lasso's share of the penalty, or several to choose among.
+    penalty : float, optional
+        Left out, it is cross-validated along glmnet's path. A path whose best point is its last
+        goes on until the fit stops improving.
+    cv : int, splitter or iterable of splits
+        A number of folds is shuffled by `random_state`, and a classifier's are stratified.
+    rule : {"min", "1se"}
+        Take the least loss, or the largest penalty within one standard error of it.
+    random_state : int, optional
+        Shuffles the folds.
+
+    Attributes
+    ----------
+    coef_, intercept_ : ndarray, float
+        On the columns' own scale.
+    mixture_, penalty_ : float
+        Those of the final fit.
+    paths_, path_ : list of PenaltyPath, PenaltyPath
+        After cross-validation, each mixture's path and the chosen one."""
+
+
 class _ElasticNet(BaseEstimator):
-    """`mixture` is the lasso's share of the penalty: a number, or several to choose among.
-
-    `penalty=None` cross-validates along a path and takes the least loss (`rule="min"`) or the
-    largest penalty within a standard error of it (`rule="1se"`). `cv` is a number of folds,
-    shuffled by `random_state`, or any scikit-learn splitter. A fit sets `coef_` and `intercept_`
-    on the columns' own scale, `mixture_` and `penalty_`, and after cross-validation `paths_`
-    (one for each mixture) and `path_` (the chosen one).
-    """
-
     def __init__(
         self,
         mixture: float | Sequence[float] = 1.0,
@@ -69,7 +84,7 @@ class _ElasticNet(BaseEstimator):
         self.rule = rule
         self.random_state = random_state
 
-    def _fit(self, kind: type[Problem], X: Array, y: Array, strata: Array | None) -> Self:
+    def _fit(self, kind: type[Problem], X: Array, y: Array, weights: Array) -> Self:
         mixtures = [
             float(check_scalar(value, "mixture", Real, min_val=0, max_val=1))
             for value in np.atleast_1d(self.mixture)
@@ -80,9 +95,10 @@ class _ElasticNet(BaseEstimator):
             check_scalar(self.penalty, "penalty", Real, min_val=0)
         columns = np.ascontiguousarray(X.T)
         with serial_blas():
-            problem = kind(columns, y)
+            problem = kind(columns, y, weights)
             if self.penalty is None or len(mixtures) > 1:
-                self.paths_ = self._cross_validate(problem, columns, mixtures, strata)
+                folds = _Folds(kind, columns, y, weights, self._splits(kind, X, y))
+                self.paths_ = self._cross_validate(problem, folds, mixtures)
                 self.path_ = min(self.paths_, key=lambda path: path.loss.min())
                 chosen = self.path_.best if self.rule == "min" else self.path_.one_se
                 self.mixture_, self.penalty_ = self.path_.mixture, self.path_.penalties[chosen]
@@ -94,41 +110,72 @@ class _ElasticNet(BaseEstimator):
         self.intercept_, self.coef_ = float(solution[0]), solution[1:]
         return self
 
+    def _splits(self, kind: type[Problem], X: Array, y: Array) -> list[tuple[Array, Array]]:
+        if not isinstance(self.cv, Integral):
+            return list(check_cv(self.cv).split(X, y))
+        strata = y if kind is LogLoss else None
+        return splits(deal_folds(len(y), int(self.cv), self.random_state, strata))
+
     def _cross_validate(
-        self, problem: Problem, columns: Array, mixtures: list[float], strata: Array | None
+        self, problem: Problem, folds: "_Folds", mixtures: list[float]
     ) -> list[PenaltyPath]:
-        y = problem.y
-        if self.penalty is None:
-            paths = [problem.path(mixture, PATH_TOLERANCE) for mixture in mixtures]
-        else:
+        if self.penalty is not None:
             only = np.array([float(self.penalty)])
-            paths = [(only, problem.solve(only, mixture, PATH_TOLERANCE)) for mixture in mixtures]
-        if isinstance(self.cv, Integral):
-            folds = splits(deal_folds(len(y), int(self.cv), self.random_state, strata))
-        else:
-            folds = list(check_cv(self.cv).split(columns.T, y))
+            fits = {each: problem.solve(only, each, PATH_TOLERANCE) for each in mixtures}
+            return [*folds.score({each: Path(only, fits[each], True) for each in fits}).values()]
 
-        losses: list[list[Array]] = [[] for _ in mixtures]
-        for train, test in folds:
-            if strata is not None and np.ptp(y[train]) == 0:
-                raise ValueError("A training fold holds one class only; give more rows of each.")
-            fold, held_out = type(problem)(columns.take(train, axis=1), y[train]), columns[:, test]
-            for mixture, (grid, _), found in zip(mixtures, paths, losses, strict=True):
-                fits = fold.solve(grid, mixture, PATH_TOLERANCE)
-                scores = fits[:, 1:] @ held_out + fits[:, :1]
-                found.append(fold.losses(y[test], scores).mean(axis=1))
-
-        sizes, results = [len(test) for _, test in folds], []
-        for mixture, (grid, fits), found in zip(mixtures, paths, losses, strict=True):
-            mean = np.average(found, axis=0, weights=sizes)
-            variance = np.average((found - mean) ** 2, axis=0, weights=sizes)
-            error = np.sqrt(variance / max(len(folds) - 1, 1))
-            results.append(PenaltyPath(mixture, grid, fits[:, 1:], mean, error))
-        return results
+        paths = {mixture: problem.path(mixture, PATH_TOLERANCE) for mixture in mixtures}
+        scored = folds.score(paths)
+        longer = {
+            mixture: problem.path(mixture, PATH_TOLERANCE, until_settled=True)
+            for mixture, path in paths.items()
+            if not path.is_settled and scored[mixture].best == len(path.penalties) - 1
+        }
+        return [*(scored | folds.score(longer) if longer else scored).values()]
 
     def _linear_predictor(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
+
+
+@dataclass(frozen=True)
+class _Folds:
+    """The rows of a fit, and their splits. Each fold standardises on its own rows."""
+
+    kind: type[Problem]
+    columns: Array
+    y: Array
+    weights: Array
+    splits: list[tuple[Array, Array]]
+
+    def score(self, paths: dict[float, Path]) -> dict[float, PenaltyPath]:
+        """Each mixture's held-out loss along its path. A fold counts by its weight."""
+        y, weights = self.y, self.weights
+        weighed = [(train, test) for train, test in self.splits if weights[test].any()]
+        losses: dict[float, list[Array]] = {mixture: [] for mixture in paths}
+        for train, test in weighed:
+            fold, held_out = self._problem(train), self.columns[:, test]
+            for mixture, path in paths.items():
+                fits = fold.solve(path.penalties, mixture, PATH_TOLERANCE, near=path.solutions)
+                row_losses = fold.losses(y[test], fits[:, 1:] @ held_out + fits[:, :1])
+                losses[mixture].append(row_losses @ weights[test] / weights[test].sum())
+
+        sizes, scored = [weights[test].sum() for _, test in weighed], {}
+        for mixture, path in paths.items():
+            mean = np.average(losses[mixture], axis=0, weights=sizes)
+            variance = np.average((losses[mixture] - mean) ** 2, axis=0, weights=sizes)
+            error = np.sqrt(variance / max(len(sizes) - 1, 1))
+            coef = path.solutions[:, 1:]
+            scored[mixture] = PenaltyPath(mixture, path.penalties, coef, mean, error)
+        return scored
+
+    def _problem(self, rows: Array) -> Problem:
+        y, weights = self.y[rows], self.weights[rows]
+        if not weights.any():
+            raise ValueError("A training fold has no weight; give more rows a weight above zero.")
+        if self.kind is LogLoss and np.ptp(y[weights > 0]) == 0:
+            raise ValueError("A training fold holds one class only; give more rows of each.")
+        return self.kind(self.columns.take(rows, axis=1), y, weights)
 
 
 def _approach(problem: Problem, mixture: float, penalty: float) -> Array:
@@ -138,33 +185,53 @@ def _approach(problem: Problem, mixture: float, penalty: float) -> Array:
 
 
 class PenalizedLinear(RegressorMixin, _ElasticNet):
-    __doc__ = f"""Minimises RSS/2n + penalty * (mixture |b|_1 + (1 - mixture) |b|^2 / 2s).
+    __doc__ = f"""Elastic-net linear regression, with the values of R's glmnet.
 
-    b is on predictors standardised with the population sd; s is the population sd of y.
+    Minimises RSS/2n + penalty * (mixture |b|_1 + (1 - mixture) |b|^2 / 2s), where b is on
+    predictors standardised with the population sd, and s is the population sd of y.
 
-    {_ElasticNet.__doc__}"""
+    {SHARED_DOC}
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    Examples
+    --------
+    >>> PenalizedLinear(penalty=0.5).fit([[-1], [1]], [0, 4]).coef_
+    array([1.5])
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the model. A weight of 2 counts as two copies of a row, as in glmnet."""
         table, target = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
         )
-        return self._fit(LeastSquares, table, target.astype(float), None)
+        weights = _check_sample_weight(sample_weight, table, ensure_non_negative=True)
+        return self._fit(LeastSquares, table, target.astype(float), weights)
 
     def predict(self, X: ArrayLike) -> Array:
+        """Each row's expected value."""
         return self._linear_predictor(X)
 
 
 class PenalizedLogistic(BinaryClassifier, _ElasticNet):
-    __doc__ = f"""Minimises mean log-loss + penalty * (mixture |b|_1 + (1 - mixture) |b|^2 / 2).
+    __doc__ = f"""Elastic-net logistic regression for two classes, with the values of R's glmnet.
 
-    b is on predictors standardised with the population sd. Folds are stratified by class.
+    Minimises mean log-loss + penalty * (mixture |b|_1 + (1 - mixture) |b|^2 / 2), where b is on
+    predictors standardised with the population sd.
 
-    {_ElasticNet.__doc__}"""
+    {SHARED_DOC}
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    Examples
+    --------
+    >>> model = PenalizedLogistic(penalty=0.25).fit([[-1], [1]], ["no", "yes"])
+    >>> model.predict_proba([[1]]).round(2)
+    array([[0.25, 0.75]])
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the model. A weight of 2 counts as two copies of a row, as in glmnet."""
         table, target = validate_data(self, X, y, dtype=np.float64)
-        labels = self._encode(target)
-        return self._fit(LogLoss, table, labels.astype(float), labels)
+        weights = _check_sample_weight(sample_weight, table, ensure_non_negative=True)
+        self._encode(target[weights > 0])
+        return self._fit(LogLoss, table, (target == self.classes_[1]).astype(float), weights)
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The log-odds of the second class."""

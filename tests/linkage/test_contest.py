@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from sklearn import model_selection as selection
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Lda
 from sklearn.metrics import confusion_matrix, log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from analysis import linkage
 from analysis.runtime.errors import InputError
@@ -82,3 +84,35 @@ def test_a_candidate_gets_its_own_copy_of_the_data():
     linkage.compare({"vandal": Vandal()}, DATA, 2).predict()
     linkage.repeat_holdout({"vandal": Vandal()}, DATA, repeats=2, size=100)
     assert DATA.X.equals(X) and DATA.test.equals(test) and np.array_equal(DATA.y, y)
+
+
+SETTING = {"power": 1.0}
+
+
+class Power(TransformerMixin, BaseEstimator):
+    """Depends on a global, and keeps no sign of having been fitted."""
+
+    def fit(self, X, y):
+        return self
+
+    def transform(self, X):
+        return X ** SETTING["power"]
+
+
+@pytest.mark.parametrize("step", [Power(), FunctionTransformer(lambda X: X ** SETTING["power"])])
+def test_a_users_step_always_runs_and_the_library_step_after_it_is_recalled(
+    step, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("CASEBRIEF_CACHE", str(tmp_path))
+    model = make_pipeline(step, StandardScaler(copy=False), Lda())
+
+    def entry(power):
+        monkeypatch.setitem(SETTING, "power", power)
+        contest = linkage.compare({"mine": model}, DATA, 2)
+        expected = clone(model).fit(DATA.X, DATA.y).predict_proba(DATA.test)[:, 1]
+        np.testing.assert_allclose(contest.predict(), expected)
+        return contest.figures()["log_loss"], len([*tmp_path.rglob("*.result")])
+
+    first, other, again = entry(0.1), entry(0.9), entry(0.1)
+    assert first[0] == again[0] != other[0]
+    assert (first[1], other[1], again[1]) == (3, 6, 6)  # Two folds and the final fit, once each.

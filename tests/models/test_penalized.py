@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 from sklearn.model_selection import PredefinedSplit
 
-from analysis.models import PenalizedLinear, PenalizedLogistic
+from analysis.models import AdditiveLogistic, PenalizedLinear, PenalizedLogistic
 from analysis.models.metrics import auc
 
 # From R's glmnet at mixture 0.75 and penalty 0.001: the intercept, then the columns.
@@ -73,3 +73,55 @@ def test_a_constant_column_gets_no_coefficient_and_mixtures_are_tuned():
     model = PenalizedLinear([0, 1], random_state=0).fit(X, 3 * X[:, 0] + random.normal(size=150))
     assert model.coef_[-1] == 0
     assert model.mixture_ == 1  # One true predictor among forty is the lasso's case.
+
+
+# From R's glmnet, fully converged, at mixture 0.75, with weights 0, 0.5, ..., 3: the fit
+# at penalty 0.001; then the path's length, its first penalty, lambda.1se, and cvm and cvsd there.
+WEIGHTED_GLMNET = {
+    PenalizedLinear: (
+        [0.09308707, -0.002358439, -0.0001566895, -0.002186500, -0.005109181]
+        + [0.04538671, 0.009022914, 0.005589175, 0.00001370019],
+        [61, 0.03212555, 0.02017578, 0.01624898, 0.0009511161],
+    ),
+    PenalizedLogistic: (
+        [-0.3615113, -0.2452801, -0.01146045, -0.09841714, -0.1858949]
+        + [1.393618, 0.3825736, 0.09421905, 0.0003781276],
+        [66, 0.03212555, 0.002605803, 0.09471842 / 2, 0.004643229 / 2],
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", GLMNET)
+def test_weights_have_glmnets_meaning(kind, linkage_train):
+    rows = np.arange(30_000)
+    coefficients, tuning = WEIGHTED_GLMNET[kind]
+    model = kind(0.75, 0.001).fit(*linkage_train, sample_weight=rows % 7 / 2)
+    np.testing.assert_allclose([model.intercept_, *model.coef_], coefficients, rtol=1e-5)
+    path = kind(0.75, cv=PredefinedSplit(rows % 10)).fit(*linkage_train, rows % 7 / 2).path_
+    at_one_se = [each[path.one_se] for each in (path.penalties, path.loss, path.standard_error)]
+    np.testing.assert_allclose([len(path.penalties), path.penalties[0], *at_one_se], tuning, 1e-4)
+
+
+def test_ridge_goes_on_until_it_matches_the_other_mixtures(linkage_train):
+    ridge, lasso = PenalizedLogistic([0, 1], cv=4, random_state=0).fit(*linkage_train).paths_
+    assert len(ridge.penalties) > 100
+    assert ridge.loss.min() == pytest.approx(lasso.loss.min(), abs=2e-5)
+
+
+@pytest.mark.parametrize("kind", [*GLMNET, AdditiveLogistic])
+def test_a_column_that_varies_only_by_rounding_is_constant(kind):
+    random = np.random.default_rng(0)
+    y = random.integers(0, 2, 300)
+    signal = y + random.normal(size=300)
+    rounded = np.column_stack([signal, np.where(y, 0.3, 0.1 + 0.2)])
+    exact = np.column_stack([signal, np.full(300, 0.3)])
+    model = kind() if kind is AdditiveLogistic else kind(0.5, 0.001)
+    score = "predict" if kind is PenalizedLinear else "decision_function"
+    scores = [getattr(model.fit(X, y), score)(X) for X in (rounded, exact)]
+    np.testing.assert_allclose(*scores)
+
+
+def test_a_small_spread_about_a_large_value_is_not_rounding():
+    seconds = np.linspace(0, 1, 50)
+    model = PenalizedLinear(penalty=0).fit(1.7e9 + seconds[:, None], 2 * seconds)
+    assert model.coef_[0] == pytest.approx(2)

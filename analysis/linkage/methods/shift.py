@@ -3,14 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from analysis.models.arrays import varies
+
 
 def compare_means(X: pd.DataFrame, y: np.ndarray, test: pd.DataFrame) -> pd.DataFrame:
     """Each variable's two means, their gap in training sds, and the share of links it implies."""
-    spread = X.std().where(X.std() > 0, 1)
+    changes = varies(X.to_numpy(float).T)
+    spread = X.std().where(changes, 1)
     linked, unlinked = X[y == 1], X[y == 0]
     class_gap = linked.mean() - unlinked.mean()
     # Only a variable that clearly tells the classes apart can speak to their shares.
-    tells = class_gap.abs() > 5 * np.hypot(linked.sem(), unlinked.sem())
+    tells = changes & (class_gap.abs() > 5 * np.hypot(linked.sem(), unlinked.sem()))
     variables = {
         "train": X.mean(),
         "test": test.mean(),

@@ -162,12 +162,12 @@ def compare(
     Examples
     --------
     >>> from sklearn.dummy import DummyClassifier
-    >>> from sklearn.naive_bayes import GaussianNB
     >>> from analysis import linkage
+    >>> from analysis.models import Forest
     >>> data = linkage.load(*linkage.simulate(rows=2000))
-    >>> contest = linkage.compare({"constant": DummyClassifier(), "bayes": GaussianNB()}, data, 5)
+    >>> contest = linkage.compare({"constant": DummyClassifier(), "forest": Forest(50)}, data, 5)
     >>> contest.pick, contest.predict().shape
-    ('bayes', (1000,))
+    ('forest', (1000,))
     """
     out_of_fold = cross_validate(candidates, data, folds, seed, groups)
     return Contest(data, dict(candidates), out_of_fold, seed)

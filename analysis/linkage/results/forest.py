@@ -8,9 +8,11 @@ import pandas as pd
 from analysis.display import Plot, Prose, Result, Table, listing, new_plot, prose
 from analysis.linkage.data.pairs import MATCHES
 from analysis.linkage.methods.fits import FittedForest, grow_forest
+from analysis.linkage.methods.importance import CLEAR_GAP, MOST_TREES
 from analysis.linkage.results.pairs import Pairs
 from analysis.models import Forest
 
+RANKS_NAMED = 2
 SETTINGS = {
     "n_estimators": "Trees",
     "max_features": "Predictors drawn at each node (mtry)",
@@ -28,7 +30,10 @@ class ForestFit(FittedForest, Result):
     scores : ndarray
         Each training row's probability of a link.
     importance : DataFrame
-        By variable: `permutation`, its standard `error` over trees, and `impurity`.
+        By variable: `drop` and its `drop_error` over rows, `permutation` and its `error` over
+        trees, and `impurity`.
+    ranks : list of lists
+        The leading variables by drop-column importance, in groups whose order is clear.
     oob_auc, oob_log_loss : float
         The scores out of bag.
     """
@@ -38,16 +43,19 @@ class ForestFit(FittedForest, Result):
         scores = {
             name: getattr(self, name) for name in ("oob_auc", "oob_log_loss", "nodes_per_tree")
         }
-        return scores | {"importance": self.importance[["permutation", "impurity"]].to_dict()}
+        importance = self.importance[["permutation", "impurity", "drop", "drop_error"]].to_dict()
+        return scores | {"importance": importance, "relies_most_on": self.ranks[:RANKS_NAMED]}
 
     def summary(self) -> Prose:
         """What the forest relies on, and how well it predicts."""
+        groups = [prose("**{names}**", names=listing(names)) for names in self.ranks[:RANKS_NAMED]]
+        leaders = prose("it relies most on {groups}", groups=Prose(", then on ".join(groups)))
         return prose(
-            "The forest splits on **Gini impurity**, and by out-of-bag permutation importance it "
-            "relies most on **{leaders}**. Out of bag, its AUC is {oob_auc:.3f} and its log-loss "
-            "{oob_log_loss:.4f}. A tree has {nodes_per_tree:,.0f} nodes on average.",
+            "The forest splits on **Gini impurity**, and by drop-column importance {leaders}. "
+            "Out of bag, its AUC is {oob_auc:.3f} and its log-loss {oob_log_loss:.4f}. A tree has "
+            "{nodes_per_tree:,.0f} nodes on average.",
             **self.figures(),
-            leaders=listing(self.importance.index[:2]),
+            leaders=leaders if groups else "no variable stands clear of the others",
         )
 
     def reading(self) -> Prose:
@@ -72,30 +80,32 @@ class ForestFit(FittedForest, Result):
 
     def table(self) -> Table:
         """Each variable's importance."""
-        names = ["Variable", "Permutation", "Standard error", "Impurity"]
-        frame = self.importance.reset_index().set_axis(names, axis=1)
+        formats = {"Drop column": ".4f", "SE (rows)": ".4f", "Permutation": ".5f"}
+        formats |= {"SE (trees)": ".5f", "Impurity": ".1%"}
+        frame = self.importance.reset_index().set_axis(["Variable", *formats], axis=1)
+        trees = min(self.settings["n_estimators"], MOST_TREES)
         caption = (
+            "Drop-column importance is the rise in out-of-bag log-loss when a forest of "
+            f"{trees} trees is grown without the variable; "
+            f"an order is named only across a gap of {CLEAR_GAP} paired standard errors (SE). "
             "Permutation importance is the rise in a tree's out-of-bag Brier score when the "
             "variable is shuffled. Impurity importance is its share of the fall in Gini impurity."
         )
-        formats = {"Permutation": ".5f", "Standard error": ".5f", "Impurity": ".1%"}
         return Table(frame, caption, formats)
 
     def plot(self) -> Plot:
         """Each variable's importance, as bars."""
-        caption = (
-            "Variable importance by both methods. Whiskers are two standard errors over trees."
-        )
-        alt = (
-            "Bars of permutation importance beside bars of impurity importance, for each variable."
-        )
-        rising = self.importance[::-1]
-        with new_plot(caption, alt, columns=2, height=2.4, sharey=True) as plot:
-            shuffled, impurity = plot.axes
-            shuffled.barh(rising.index, rising["permutation"], xerr=2 * rising["error"].fillna(0))
-            shuffled.set(title="Permutation, out of bag", xlabel="Rise in Brier score")
+        caption = "Variable importance by three methods. Whiskers are two standard errors."
+        alt = "Bars of drop-column, permutation and impurity importance, for each variable."
+        rising = self.importance[::-1].fillna(0)
+        with new_plot(caption, alt, columns=3, height=2.3, sharey=True) as plot:
+            dropped, shuffled, impurity = plot.axes
+            dropped.barh(rising.index, rising["drop"], xerr=2 * rising["drop_error"])
+            dropped.set(title="Drop column", xlabel="Rise in log-loss")
+            shuffled.barh(rising.index, rising["permutation"], xerr=2 * rising["error"], color="C5")
+            shuffled.set(title="Permutation", xlabel="Rise in Brier score")
             impurity.barh(rising.index, rising["impurity"], color="C1")
-            impurity.set(title="Impurity", xlabel="Share of the fall in Gini impurity")
+            impurity.set(title="Impurity", xlabel="Share of the fall in Gini")
         return plot
 
 

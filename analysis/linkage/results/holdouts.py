@@ -46,7 +46,9 @@ class Holdouts(HeldOut, Result):
         redrawn = f"happened {count(self.redraws, 'time')}" if self.redraws else "was never needed"
         return prose(
             "Over {holdouts}, the mean AUC is {means}. A hold-out has {links:.1f} links on "
-            "average. One that lacks either class has no AUC and is redrawn, which {redrawn}.",
+            "average. One that lacks either class has no AUC and is redrawn, which {redrawn}. "
+            "A standard error here covers the choice of splits of this one file. It does not "
+            "cover a new sample of pairs, whose AUC could differ by more.",
             holdouts=count(len(self.rows), "hold-out"),
             means=display.listing(each),
             links=self.figures()["links"],
@@ -68,7 +70,7 @@ class Holdouts(HeldOut, Result):
         if len(self.auc) > 1:
             first, second, *_ = self.auc
             lead, error = self.mean_auc(first, less=second)
-            template = "On the same splits, the {name} model leads by {lead:.3f}, {size}."
+            template = "On these pairs and splits, the {name} model leads by {lead:.3f}, {size}."
             leader, size = first if lead >= 0 else second, self._against_noise(lead, error)
             sentences.append(prose(template, name=leader, lead=abs(lead), size=size))
         return Prose(" ".join(sentences))
@@ -76,7 +78,9 @@ class Holdouts(HeldOut, Result):
     def _against_noise(self, gap: float, error: float) -> str:
         if len(self.rows) < 2:
             return "though one repeat gives no standard error"
-        return f"which is {'more than' if abs(gap) > 2 * error else 'within'} two standard errors"
+        return (
+            f"which is {'more than' if abs(gap) > 2 * error else 'within'} two such standard errors"
+        )
 
     def table(self, training_auc: Mapping[str, float] | None = None) -> Table:
         """Each model's hold-out AUCs, beside its training AUC if that is given."""

@@ -75,15 +75,18 @@ class PenalizedFit(FittedNet, Result):
             "The least loss is at the path's last point, where the fit had stopped improving, "
             "so this data asks for almost no penalty."
         )
-        inside = "The least loss lies before the path's end, so some shrinkage helps."
+        inside = "The least loss lies before the path's end."
+        span = np.ptp([each.loss.min() for each in self.model.paths_])
+        is_tie = len(self.model.paths_) > 1 and span < path.standard_error[path.best]
         return prose(
             "{where} The one-standard-error rule would take a penalty of {penalty} and keep {kept} "
             "of the predictors. The mixtures' best losses span {span}, against a standard error "
-            "of {error}.",
+            "of {error}{tie}.",
             where=at_end if path.best == len(path.penalties) - 1 else inside,
             penalty=number(path.penalties[path.one_se], 4),
             kept=np.count_nonzero(path.coef[path.one_se]),
-            span=number(np.ptp([each.loss.min() for each in self.model.paths_]), 2),
+            span=number(span, 2),
+            tie=", so the data hardly tells them apart" if is_tie else "",
             error=number(path.standard_error[path.best], 2),
         )
 
