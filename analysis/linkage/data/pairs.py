@@ -43,9 +43,9 @@ def read_pairs(
     columns: Mapping[str, str] | None,
     read: Mapping[str, Any] | None,
 ) -> PairTables:
-    sheets = [read_table(train, read, name="the training table")]
+    sheets = [read_table(train, read, name="the training table", input="train")]
     if test is not None:
-        sheets.append(read_table(test, read, name="the test table"))
+        sheets.append(read_table(test, read, name="the test table", input="test"))
     for sheet in sheets:
         if len(sheet) > MAX_ROWS:
             raise InputError(f"{sheet.name} has more than {MAX_ROWS:,} pairs, the most modelled.")
