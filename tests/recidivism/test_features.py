@@ -152,7 +152,7 @@ def test_the_curve_is_kaplan_meiers(tangle):
 
 def test_an_event_of_thousands_takes_little_memory():
     people = np.arange(4000)
-    table = pd.DataFrame({"person": people, "event": "raid", "date": "2010-01-05"})
+    table = pd.DataFrame({"person": people, "event": "raid-1", "date": "2010-01-05"})
     later = pd.DataFrame({"person": people + 3950, "event": people // 2, "date": "2010-06-01"})
     records = recidivism.load(pd.concat([table, later[:100]]))
     tracemalloc.start()

@@ -93,7 +93,7 @@ def test_brier_scores_and_page_one_agree_with_scikit_learn(with_effect):
     page = page.replace("\\", "")
     own = max(roc_auc_score(y, held_out["baseline", model]) for model in MODELS)
     assert "the network helps" in page and f"{own:.1%} of the time" in page
-    assert "from 2003-01-01 to 2010-12-31" in page and "NoUnique as person" in page
+    assert "2003-01-01 to 2010-12-31" in page and "NoUnique as the person" in page
 
 
 def test_copies_in_a_party_do_not_narrow_a_shares_interval():
@@ -142,7 +142,7 @@ def test_auc_intervals_agree_with_a_bootstrap_of_whole_clusters():
     ("events", "reason", "described"),
     [
         (np.arange(400), "too small", "everyone:true"),
-        (np.arange(400) // 300, "1 party", "of 300 people were"),
+        (5 + np.arange(400) // 300, "1 party", "of 300 people were"),
     ],
 )
 def test_a_cohort_that_cannot_be_modelled_is_only_described(events, reason, described):

@@ -27,7 +27,7 @@ def quebec(tmp_path):
 @pytest.mark.parametrize("columns", [{}, {"date": "Date"}])
 def test_the_quebec_layout_is_cleaned_and_a_days_events_are_pooled(quebec, columns):
     records = recidivism.load(quebec, columns)
-    assert records.left_out == {"no person": 1, "a repeat of a person and event": 1}
+    assert records.reading.left_out == {"no person": 1, "a repeat of a person and event": 1}
     assert records.impossible_ages == 1
     cohort = recidivism.follow(records, horizon_days=30)
     members = cohort.members
@@ -52,7 +52,7 @@ def test_the_order_of_the_rows_does_not_matter():
     table = recidivism.simulate(people=500)
     one, other = map(recidivism.load, [table, table.sample(frac=1, random_state=0)])
     assert one.arrests.equals(other.arrests) and one.rows.equals(other.rows)
-    assert one.impossible_ages > 0 and one.left_out["a repeat of a person and event"] > 0
+    assert one.impossible_ages > 0 and one.reading.left_out["a repeat of a person and event"] > 0
 
 
 def test_the_burglaries_need_a_shorter_horizon(real_data):
@@ -109,9 +109,38 @@ def test_mistakes_are_named(quebec):
         recidivism.follow(recidivism.load(quebec), 1, 10, "2009")
     with pytest.raises(UsageError, match="observed_until takes a year or a date"):
         recidivism.follow(recidivism.load(quebec), 1, 10, "soon")
-    quebec.write_text(QUEBEC.replace("20050201", "29050201"))
-    with pytest.raises(InputError, match="line 7, column dateInf: '29050201' is in the future"):
-        recidivism.load(quebec)
-    unknown = pd.DataFrame({"person": np.arange(20_001), "event": "?", "date": "2010-01-01"})
+    crowd = pd.DataFrame({"person": np.arange(20_001), "event": "E17", "date": "2010-01-01"})
     with pytest.raises(InputError, match="more than 20,000 rows"):
-        recidivism.load(unknown)
+        recidivism.load(crowd)
+
+
+def test_a_flag_is_no_event(real_data):
+    with pytest.raises(InputError, match="event is a flag, not an id"):
+        recidivism.load(real_data.parent / "cases/files/event_is_flag.csv", {"person": "id"})
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "reason"),
+    [
+        ("NoUnique", "UNKNOWN", "a stand-in for an unknown person"),
+        ("NoUnique", "0", "a stand-in for an unknown person"),
+        ("SeqE", "Unk", "a stand-in for an unknown event"),
+        ("dateInf", "29050201", "no usable date"),
+    ],
+)
+def test_a_row_that_names_nobody_or_no_day_is_left_out_and_counted(column, cell, reason):
+    table = recidivism.simulate(people=1500).astype(str)
+    spoiled = table.index % 25 == 0
+    records = recidivism.load(table.assign(**{column: table[column].mask(spoiled, cell)}))
+    assert records.arrests.equals(recidivism.load(table[~spoiled]).arrests)
+    checks = recidivism.audit(recidivism.follow(records))
+    assert checks.figures()["left_out"][reason] == spoiled.sum()
+    assert f"{spoiled.sum()} rows ({reason})" in checks.summary().replace("\\", "")
+
+
+def test_event_ids_that_restart_each_year_are_refused():
+    table = recidivism.simulate(people=1500)
+    table["SeqE"] -= table.groupby("annee")["SeqE"].transform("min") - 1
+    with pytest.raises(InputError, match="numbering starts again"):
+        recidivism.load(table)
+    assert len(recidivism.load(table, since="2004", until="2004").rows) > 100

@@ -134,8 +134,8 @@ def _end_of_follow_up(records: Records, observed_until: str) -> int:
         raise UsageError(f"observed_{error}") from None
     if not first <= end <= last + GRACE_DAYS:
         raise InputError(
-            f"observed_until is {observed_until}, but {records.name} runs from {as_dates(first)} "
-            f"to {as_dates(last)}, and nobody can be followed outside it. Give a date in that span."
+            f"observed_until is {observed_until}, but {records.reading.file} covers "
+            f"{records.reading.period}, and nobody can be followed outside it. Give a date in it."
         )
     return end
 
@@ -154,6 +154,6 @@ def _check_horizon(records: Records, horizon_days: int, end: int) -> None:
             f"complete, add -P observed_until:{as_dates(records.rows['day'].max())}"
         )
     raise InputError(
-        f"{records.name} is observed from {as_dates(first)} to {as_dates(end)}, so nobody can be "
-        f"followed for horizon_days ({horizon_days:,}). {remedy}"
+        f"{records.reading.file} is observed from {as_dates(first)} to {as_dates(end)}, so "
+        f"nobody can be followed for horizon_days ({horizon_days:,}). {remedy}"
     )

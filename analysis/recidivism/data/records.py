@@ -3,52 +3,51 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.incidents import records as loader
+from analysis.incidents.audit import Audit
+from analysis.incidents.casting import Needs
 from analysis.models.arrays import Array
 from analysis.recidivism.data.timeline import Timeline, build_timeline
 from analysis.recidivism.data.volume import Volume, measure_volume
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import column_key
 from analysis.tables.filters import value_key
-from analysis.tables.reader import Source, read_table
+from analysis.tables.reader import Source
 from analysis.tables.sheet import Sheet
 
-ROLES = {
-    "person": ("NoUnique", "offender_id", "person_id", "offender"),
-    "event": ("SeqE", "crime_id", "event_id", "incident_id"),
-    "date": ("dateInf", "date", "arrest_date"),
-    "birth_year": ("Naissance", "year_of_birth"),
-    "sex": ("SEXE", "gender"),
-    "offence": ("NCD1", "offense"),
-    "municipality": ("MUN",),
-    "district": ("ED1",),
-}
 CATEGORIES = ("sex", "offence", "municipality", "district")
+NEEDS = Needs(
+    required=["person", "event", "date"],
+    optional=["birth_year", *CATEGORIES],
+    prefer={"date": ["dateInf", "date", "arrest_date"]},
+)
 FURTHER_OFFENCES = ("ncd2", "ncd3", "ncd4")
 YOUNGEST, OLDEST = 7, 100
-FIRST_DATE = pd.Timestamp("1700-01-01")
 MAX_ROWS, MAX_GROUPS = 5_000_000, 10
 MAX_REPEATS = {"event": 20_000, "person": 5_000}
+LATE_DAYS, MOST_LATE = 27, 0.25
 GROUP_PREFIX = "group:"
 
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """`rows` has one row for a person and event; `person` indexes `ids`, and days count from 1970.
+    """Clean arrest records. `load` makes them.
 
+    `rows` has one row for a person and event; `person` indexes `ids`, and days count from 1970.
     `arrests` has one row for a person and day, with its `number` in that person's record, the day
-    of the `next` one, their `own_events` so far, and what the file says of it.
+    of the `next` one, their `own_events` so far, and what the file says of it. `reading` tells
+    which columns were used and which rows were left out.
     """
 
-    name: str
     rows: pd.DataFrame
     arrests: pd.DataFrame
     ids: pd.Index
-    columns: dict[str, str]
-    left_out: dict[str, int]
+    reading: Audit
     impossible_ages: int
 
     @cached_property
@@ -76,31 +75,38 @@ def load(
     until: str = "",
     groups: Sequence[str] = (),
 ) -> Records:
-    """Read arrest records. `groups` names further columns to compare error rates by."""
-    sheet = read_table(source, read, name="the arrest table")
-    if len(sheet) > MAX_ROWS:
-        raise InputError(f"{sheet.name} has more than {MAX_ROWS:,} rows. Split it by region.")
-    finder = sheet.finder(ROLES, columns)
-    found = {role: finder.required(role) for role in ("person", "event", "date")}
-    found |= {role: name for role in ROLES if (name := finder.optional(role))}
-    if found["person"] == found["event"]:
-        raise InputError(f"{sheet.name}: person and event can't both be {found['event']}.")
-    named = _group_columns(sheet, groups, found)
+    """Read and clean arrest records, with one row for a person and event.
 
-    sheet = sheet.where(where)
-    is_quebec = column_key(found["person"]) == "nounique"
-    dates = sheet.dates(found["date"], empty="missing", usual="mdy" if is_quebec else None)
-    for role in ("person", "event", "date"):
-        sheet = sheet.keep(sheet.text(found[role]).notna(), f"no {role}")
-    if not len(sheet):
-        raise InputError(f"No row of {sheet.name} has a person, an event and a date.")
-    sheet = sheet.between(dates, since, until)
-    dates = dates.loc[sheet.cells.index]
-    # One mistyped year would pass for the end of follow-up.
-    absurd = ~dates.between(FIRST_DATE, pd.Timestamp.now() + pd.Timedelta(days=1))
-    if absurd.any():
-        fault = f"is in the future or before {FIRST_DATE.year}. Correct it, or add since or until."
-        sheet.refuse(found["date"], absurd, fault)
+    Parameters
+    ----------
+    source : path, list of paths or DataFrame
+        The records.
+    columns : mapping, optional
+        The file's own name for a role, such as ``{"person": "SubjectID"}``.
+    read : mapping, optional
+        Settles an ambiguous file, such as ``{"dates": "dmy"}``.
+    where, since, until : optional
+        Keep the rows with these values, and in this period.
+    groups : sequence of str
+        Further columns to compare error rates by.
+
+    Returns
+    -------
+    Records
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"person": ["a", "b", "UNKNOWN"], "event": 7, "date": "2020-03-01"})
+    >>> list(load(table).ids)
+    ['a', 'b']
+    """
+    filters: dict[str, Any] = {"where": where, "since": since, "until": until}
+    dated = loader.load_records(
+        source, NEEDS, columns=columns, read=read, name="the arrest table", input="data", **filters
+    )
+    named = _group_columns(dated.sheet, groups, dated.columns)
+    dated = _identified(dated)
+    sheet, found, dates = dated.sheet, dated.columns, dated.days
 
     person, ids = pd.factorize(sheet.cells[found["person"]], sort=True)
     event, _ = pd.factorize(sheet.cells[found["event"]], sort=True)
@@ -120,17 +126,26 @@ def load(
     table = table.sort_values(list(table.columns))
     first = ~table.duplicated(["person", "event"])
     rows = table.loc[first, ["person", "day", "event"]]
-    _refuse_placeholders(sheet, rows, found)
-    sheet = sheet.keep(first.sort_index(), "a repeat of a person and event")
-    return Records(
-        sheet.name,
-        rows.reset_index(drop=True),
-        _pool_days(table),
-        ids,
-        found,
-        dict(sheet.left_out),
-        int((impossible & first).sum()),
-    )
+    _refuse_false_ids(sheet, rows.sort_index(), found)
+    reading = dated.keep(first.sort_index(), "a repeat of a person and event").audit
+    n_impossible = int((impossible & first).sum())
+    return Records(rows.reset_index(drop=True), _pool_days(table), ids, reading, n_impossible)
+
+
+def _identified(dated: loader.Records) -> loader.Records:
+    """The rows with a known person, a known event and a date."""
+    file, found = dated.sheet.name, dated.columns
+    if len(dated) > MAX_ROWS:
+        raise InputError(f"{file} has more than {MAX_ROWS:,} rows. Split it by region.")
+    if found["person"] == found["event"]:
+        raise InputError(f"{file}: person and event can't both be {found['event']}.")
+    for role in ("person", "event"):
+        dated = dated.keep(dated.sheet.text(found[role]).notna(), f"no {role}")
+        dated = dated.keep(dated.values(role).notna(), f"a stand-in for an unknown {role}")
+    dated = dated.keep(dated.days.notna(), "no usable date")
+    if not len(dated):
+        raise InputError(f"No row of {file} has a person, an event and a date.")
+    return dated
 
 
 def _group_columns(sheet: Sheet, groups: Sequence[str], found: Mapping[str, str]) -> list[str]:
@@ -164,9 +179,17 @@ def _levels(cells: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(np.r_[level, -1][codes], spellings[first])
 
 
-def _refuse_placeholders(sheet: Sheet, rows: pd.DataFrame, found: Mapping[str, str]) -> None:
+def _refuse_false_ids(sheet: Sheet, rows: pd.DataFrame, found: Mapping[str, str]) -> None:
+    # A companion may be caught months later, so only the late rows count, and not their events.
+    late = rows["day"] - rows.groupby("event")["day"].transform("min") > LATE_DAYS
+    if late.sum() > max(MOST_LATE * len(rows), 3):
+        fault = (
+            "is the id of events on dates far apart, as if the numbering starts again. That would "
+            "link strangers: give each event its own id, or choose one period with since and until."
+        )
+        sheet.refuse(found["event"], late, fault)
     for role, most in MAX_REPEATS.items():
-        crowded = rows[role].groupby(rows[role]).transform("size").sort_index() > most
+        crowded = rows[role].groupby(rows[role]).transform("size") > most
         if crowded.any():
             fault = (
                 f"is one {role} on more than {most:,} rows, the most studied. "

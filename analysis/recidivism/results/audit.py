@@ -8,8 +8,9 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, count, listing, new_plot, prose
+from analysis.incidents import page
 from analysis.recidivism.data.cohorts import Cohort
-from analysis.recidivism.data.records import OLDEST, ROLES, YOUNGEST, Records, as_dates
+from analysis.recidivism.data.records import NEEDS, OLDEST, YOUNGEST, Records, as_dates
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +22,12 @@ class Audit(Result):
 
     def figures(self) -> dict[str, Any]:
         """The counts, the end of follow-up and any collapse."""
-        _, lasting, gap = self.records.volume
-        return {
-            "rows_read": len(self.records.rows) + sum(self.records.left_out.values()),
-            "left_out": self.records.left_out,
+        reading, (_, lasting, gap) = self.records.reading, self.records.volume
+        return reading.figures() | {
+            "rows_read": reading.rows + sum(reading.left_out.values()),
             "impossible_ages": self.records.impossible_ages,
             "people": len(self.records.ids),
             "arrests": len(self.records.arrests),
-            "first_date": str(as_dates(self.records.rows["day"].min())),
-            "last_date": str(as_dates(self.records.rows["day"].max())),
-            "columns": self.records.columns,
             "observed_until": str(as_dates(self.cohorts[0].end)),
             "collapse": lasting and lasting._asdict(),
             "gap": gap and gap._asdict(),
@@ -38,18 +35,12 @@ class Audit(Result):
 
     def coverage(self) -> Prose:
         """The size and dates of the records, and which column played which role."""
-        records, found = self.records, self.figures()
-        roles = (
-            name if name == role else f"{name} as {role}" for role, name in records.columns.items()
-        )
         return prose(
-            "The records hold **{arrests}** of **{people}**, from {first_date} to {last_date}. "
-            "The columns used are {roles}.",
-            arrests=count(found["arrests"], "arrest"),
-            people=count(found["people"], "person", "people"),
-            first_date=found["first_date"],
-            last_date=found["last_date"],
-            roles=listing(roles),
+            "The records hold **{arrests}** of **{people}**, dated {period}. {columns}.",
+            arrests=count(len(self.records.arrests), "arrest"),
+            people=count(len(self.records.ids), "person", "people"),
+            period=self.records.reading.period,
+            columns=page.opening_notes(self.records.reading)[-1],
         )
 
     def summary(self) -> Prose:
@@ -59,17 +50,25 @@ class Audit(Result):
     def cleaning(self) -> Prose:
         """Whether the records thin out, and what was left out of them."""
         records, days = self.records, self.records.rows["day"]
-        parts = [self._volume(), display.left_out(records.name, records.left_out)]
-        if "birth_year" in records.columns:
+        parts = [self._volume(), page.account(records.reading)]
+        if any("stand-in" in reason for reason in records.reading.left_out):
+            parts.append(prose("A stand-in, such as UNKNOWN, links nobody and is no companion."))
+        if records.reading.precision == "month":
+            parts.append(prose("The dates are months, so a month's events count as one arrest."))
+        if "birth_year" in records.reading.columns:
             ages = count(records.impossible_ages, "impossible age")
-            parts.append(prose("Set to missing: {} (under {} or over {}).", ages, YOUNGEST, OLDEST))
-        if spread := int((days.groupby(records.rows["event"]).nunique() > 1).sum()):
-            template = (
-                "In {}, the rows differ in date, and each person joins on their own date. If the "
-                "ids restart each year, that links strangers: make them unique."
+            parts.append(
+                prose(
+                    "Set to missing: {ages} (under {low} or over {high}).",
+                    ages=ages,
+                    low=YOUNGEST,
+                    high=OLDEST,
+                )
             )
-            parts.append(prose(template, count(spread, "event")))
-        if absent := [role for role in ROLES if role not in records.columns]:
+        if spread := int((days.groupby(records.rows["event"]).nunique() > 1).sum()):
+            sentence = "In {events}, the rows differ in date, and each person joins on their own."
+            parts.append(prose(sentence, events=count(spread, "event")))
+        if absent := [role for role in NEEDS.optional if role not in records.reading.columns]:
             parts.append(prose("The file has no column for {}.", listing(absent, "or")))
         return Prose(" ".join(parts))
 
@@ -110,7 +109,9 @@ class Audit(Result):
         """The flow from rows to cohorts."""
         records, first = self.records, self.cohorts[0]
         steps: list[tuple[str, int]] = [("Rows read", self.figures()["rows_read"])]
-        steps += [(f"Left out: {reason}", -rows) for reason, rows in records.left_out.items()]
+        steps += [
+            (f"Left out: {reason}", -rows) for reason, rows in records.reading.left_out.items()
+        ]
         steps += [("Rows of a person and event", len(records.rows))]
         steps += [("Arrests: a person's events on one day count once", len(records.arrests))]
         for cohort in self.cohorts:
