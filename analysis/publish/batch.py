@@ -1,8 +1,9 @@
 """A table of parameters: one run a row, each in its own folder, redone only when stale."""
 
 import json
+import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,14 +12,15 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from analysis.publish.documents import REPORTS, Document
-from analysis.publish.pages import resources
-from analysis.publish.render import Rendered
+from analysis.publish.mirror import Project
+from analysis.publish.render import Rendered, named_files
 from analysis.publish.toolchain import find_quarto
+from analysis.publish.watchdog import scratch
+from analysis.runtime.digests import path_digest
 from analysis.runtime.errors import CasebriefError, InputError
-from analysis.runtime.fingerprint import file_digest, fingerprint
-from analysis.runtime.outputs import deliver
+from analysis.runtime.fingerprint import NotKeyable, fingerprint
 from analysis.runtime.parameters import check_names, nest
-from analysis.runtime.paths import SHIPPED, data_folders, working_dir
+from analysis.runtime.paths import SHIPPED, working_dir
 from analysis.runtime.provenance import code_digest
 from analysis.tables.columns import column_key
 from analysis.tables.reader import read_table
@@ -37,18 +39,27 @@ def run_batch(
 ) -> None:
     """Print each run's outcome as it ends. `settings` is whatever else its outputs depend on."""
     runs = _plan(document, table, shared)
-    quarto, digest = find_quarto().program, cache(file_digest)
+    digest = cache(path_digest)
+    with scratch() as private:
+        project = Project.of(document, private.folder)
+    surroundings = [str(working_dir()), *map(os.getenv, ("CASEBRIEF_DATA", "QUARTO_PROFILE"))]
+    theme = [SHIPPED / "_quarto.yml", *(REPORTS / "theme").glob("*.*")]
+    resources = [*theme, *project.resources()]
+    common = find_quarto().version, document.text, project.config, settings, surroundings
 
     def attempt(name: str, values: dict[str, Any]) -> tuple[str, bool]:
         folder = working_dir() / out / name
         try:
-            files = {str(path): digest(path) for path in _dependencies(document, values)}
-            key = fingerprint(code_digest(), quarto, document.text, values, settings, files)
-            if _is_current(folder, key):
+            files = {
+                str(path): digest(path) for path in [*resources, *named_files(document, values)]
+            }
+            key = _key(common, values, sorted(files.items()))
+            if key and _is_current(folder, key, digest):
                 return f"{folder}: up to date", True
             rendered = run(values, out=folder, progress=lambda _: None)
-            outputs = {str(file.relative_to(folder)): file_digest(file) for file in rendered.files}
-            deliver({RECEIPT: json.dumps({"key": key, "outputs": outputs}).encode()}, folder)
+            outputs = {str(file.relative_to(folder)): path_digest(file) for file in rendered.files}
+            receipt = {"key": key, "inputs": rendered.read, "outputs": outputs}
+            (folder / RECEIPT).write_text(json.dumps(receipt), encoding="utf-8")
         except (CasebriefError, OSError) as error:
             return f"{folder}: FAILED. {error}", False
         return " ".join([f"{folder}: done.", *rendered.notes]), True
@@ -92,36 +103,21 @@ def _plan(document: Document, table: Path, shared: Mapping[str, Any]) -> dict[st
     return runs
 
 
-def _dependencies(document: Document, values: Mapping[str, Any]) -> Iterator[Path]:
-    """Every file that a run might read."""
-    texts = (
-        value
-        for value in values.values()
-        if isinstance(value, str) and 0 < len(value.encode()) < 250
-    )
-    named = [working_dir() / Path(text).expanduser() for text in texts]
-    folders = [REPORTS / "theme", *data_folders(document.path)]
-    for path in [
-        *named,
-        *(
-            path
-            for folder in named
-            if working_dir() in folder.parents
-            for path in folder.rglob("*")
-        ),
-        *resources(document),
-        *document.path.parent.glob("*.py"),
-        *document.path.parent.glob("[!._]*/*.py"),
-        *(root / "_quarto.yml" for root in (SHIPPED, document.root)),
-        *(path for folder in folders for path in folder.glob("*")),
-    ]:
-        if path.is_file():
-            yield path
+def _key(*settings: Any) -> str | None:
+    try:
+        return fingerprint(code_digest(), settings)
+    except NotKeyable:
+        return None
 
 
-def _is_current(folder: Path, key: str) -> bool:
+def _is_current(folder: Path, key: str, digest: Callable[[Path], str | None]) -> bool:
+    """A run that kept no record of its inputs might have read anything, so it never is."""
     with suppress(OSError, ValueError, KeyError):
         receipt = json.loads((folder / RECEIPT).read_bytes())
-        outputs = receipt["outputs"].items()
-        return receipt["key"] == key and all(file_digest(folder / n) == sha for n, sha in outputs)
+        return (
+            receipt["key"] == key
+            and receipt["inputs"] is not None
+            and all(digest(Path(file)) == sha for file, sha in receipt["inputs"].items())
+            and all(path_digest(folder / name) == sha for name, sha in receipt["outputs"].items())
+        )
     return False

@@ -1,4 +1,4 @@
-"""The documents that can be rendered: the shipped reports, and any .qmd file."""
+"""The documents that can be rendered: the shipped reports, and any .qmd or .ipynb file."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import yaml
 from analysis.runtime.errors import InputError, UsageError, did_you_mean
 from analysis.runtime.parameters import Parameter, declared_parameters
 from analysis.runtime.paths import SHIPPED, existing_file, project_root
-from analysis.runtime.qmd import INLINE_CODE, Block, read_blocks
+from analysis.runtime.qmd import INLINE_CODE, SOURCES, Block, read_blocks
 
 REPORTS = SHIPPED / "reports"
 NOT_STUDIES = ("index", "leaderboard")
@@ -32,14 +32,14 @@ class Document:
     def open(cls, report: str | Path) -> Self:
         """`report` is a shipped report's name, or a path."""
         shipped = {path.stem: path for path in REPORTS.glob("*.qmd") if path.stem != "leaderboard"}
-        if str(report).lower().endswith(".qmd"):
+        if str(report).lower().endswith(SOURCES):
             path = existing_file(report, "document").resolve()
         elif report in shipped:
             path = shipped[str(report)]
         else:
             raise UsageError(
                 f"There is no report {report}.{did_you_mean(str(report), shipped)} "
-                f"Give one of {', '.join(sorted(shipped))}, or the path of a .qmd file."
+                f"Give one of {', '.join(sorted(shipped))}, or the path of a .qmd or .ipynb file."
             )
         return cls(path, path.stem, read_blocks(path))
 

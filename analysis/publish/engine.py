@@ -3,47 +3,63 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import CellExecutionError, DeadKernelError
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode, v4, writes
 from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import Engine
-from papermill.parameterize import parameterize_notebook
+from papermill.translators import PythonTranslator
 
-from analysis.publish.documents import Document, project_options
+from analysis.publish.documents import Document
+from analysis.publish.messages import COLOURS, kernel_failure
+from analysis.publish.pages import Source
 from analysis.publish.watchdog import Scratch
-from analysis.runtime.errors import InputError, UsageError
-from analysis.runtime.qmd import INLINE_CODE, OPTION, Block
+from analysis.runtime.errors import InputError
+from analysis.runtime.parameters import INJECTED
+from analysis.runtime.qmd import INLINE_CODE, Block
 
 KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
-OUR_ERRORS = {error.__name__: error for error in (InputError, UsageError)}
-COLOURS = re.compile(r"\x1b\[[\d;]*m")
 HEADING = re.compile(r"^#{1,2} +(.+?)(?: *\{.*\})?$", re.MULTILINE)
+DATA_URI = re.compile(r"base64,[\w+/=]+")
 
 
 @dataclass(frozen=True)
 class Execution:
-    """What one execution needs besides the notebook."""
+    """`setup` is Quarto's set-up cell, and `defaults` its resolved `execute` options."""
 
     document: Document
+    setup: str
+    defaults: Mapping[str, Any]
     environment: Mapping[str, str]
     scratch: Scratch
     progress: Callable[[str], None]
 
 
-def execute(execution: Execution, parameters: Mapping[str, Any]) -> NotebookNode:
+def with_parameters(document: Document, values: Mapping[str, Any]) -> Document:
+    """The document with a hidden cell that sets these values, after its parameters cell."""
+    blocks = list(document.blocks)
+    at = next((at for at, block in enumerate(blocks) if block.holds_parameters), None)
+    if values and at is not None:
+        lines = [f"{name} = {PythonTranslator.translate(value)}" for name, value in values.items()]
+        # Hidden, because Quarto expands shortcodes even in code.
+        lines = ["```{python}", "#| include: false", "#| eval: true", INJECTED, *lines, "```"]
+        text = "".join(f"{blocks[at].indent}{line}\n" for line in lines)
+        blocks.insert(at + 1, replace(blocks[at], text=text))
+    return replace(document, blocks=blocks)
+
+
+def execute(execution: Execution) -> Source:
     """The executed notebook. A failure raises with the document's line and the error."""
-    notebook = _as_notebook(execution.document)
-    if not execution.document.runs_python:
-        return _tidied(notebook)
-    if parameters:
-        notebook = parameterize_notebook(notebook, dict(parameters), kernel_name=KERNEL["name"])
+    groups = _cell_groups(execution.document)
+    cells = list(map(_as_cell, groups))
+    notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "papermill": {}})
     try:
         done = _QuartoEngine.execute_notebook(
             notebook, KERNEL["name"], progress_bar=False, job=execution
@@ -52,34 +68,37 @@ def execute(execution: Execution, parameters: Mapping[str, Any]) -> NotebookNode
         # Jupyter leaves each thread's loop open, and collecting one can print a traceback.
         if not (loop := ensure_event_loop()).is_running():
             loop.close()
-    return _tidied(done)
-
-
-def _tidied(done: NotebookNode) -> NotebookNode:
-    for cell in done.cells:
-        # Quarto copies a cell's metadata onto the page.
-        for key in ("papermill", "execution", "block"):
+    shown = {}
+    for cell, blocks in zip(done.cells, groups, strict=True):
+        for key in ("papermill", "execution"):  # Quarto copies a cell's metadata onto the page.
             cell.metadata.pop(key, None)
+        for output in cell.get("outputs", ()):
+            text = output.get("data", {}).get("text/markdown") or output.get("text", "")
+            shown[DATA_URI.sub("", text)] = blocks[0]
     done.metadata.pop("papermill")
-    # Quarto expands shortcodes even in code, so a user's values must not be echoed.
-    done.cells = [cell for cell in done.cells if "injected-parameters" not in cell.metadata.tags]
-    return done
+    return Source("report.ipynb", writes(done), shown)
 
 
-def _as_notebook(document: Document) -> NotebookNode:
-    cells = []
-    for number, block in enumerate(document.blocks):
-        if block.kind == "cell":
-            indent = block.text[: len(block.text) - len(block.text.lstrip())]
-            cell = v4.new_code_cell(block.code, metadata={"md-indent": indent} if indent else {})
-        elif block.kind == "front":
-            cell = v4.new_raw_cell(block.text.strip())
-        else:
-            cell = v4.new_markdown_cell(block.text.strip("\n"))
-        tags = ["parameters"] if block.holds_parameters else []
-        cell.metadata.update(block=number, tags=tags, papermill={})
-        cells.append(cell)
-    return v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "papermill": {}})
+def _cell_groups(document: Document) -> list[list[Block]]:
+    """The blocks of each cell of the notebook. All text between two code cells is one."""
+    groups: list[list[Block]] = []
+    for is_text, run in groupby(document.blocks, lambda at: at.kind in ("prose", "listing")):
+        blocks = list(run)
+        groups += [blocks] if is_text else [[block] for block in blocks]
+    return [group for group in groups if any(block.text.strip() for block in group)]
+
+
+def _as_cell(blocks: list[Block]) -> NotebookNode:
+    first, text = blocks[0], "".join(block.text for block in blocks)
+    if first.kind == "cell":
+        indent = {"md-indent": first.indent} if first.indent else {}
+        cell = v4.new_code_cell(first.code.strip("\n"), metadata=indent)
+    elif first.kind == "front":
+        cell = v4.new_raw_cell(text.strip())
+    else:
+        cell = v4.new_markdown_cell(text.strip("\n"))
+    cell.metadata.update(tags=[], papermill={})
+    return cell
 
 
 class _QuartoEngine(Engine):
@@ -108,69 +127,57 @@ class _Client(PapermillNotebookClient):
 
     def papermill_execute_cells(self) -> None:
         self.execution.scratch.watch(self.km.provisioner.pid)
-        self._blocks_run: dict[int, Block] = {}
-        document = self.execution.document
-        defaults = project_options(document.root).get("execute") or {}
-        defaults |= document.front_matter.get("execute") or {}
-        for index, cell in enumerate(self.nb.cells):
-            block = document.blocks[cell.metadata.get("block", 0)]
+        self._cells_run = 0
+        # Without a keyboard, its `%reset` doesn't ask.
+        setup = self.kc.execute(self.execution.setup, silent=True, allow_stdin=False)
+        if (reply := self.wait_for_reply(setup)["content"])["status"] != "ok":
+            raise InputError(f"Quarto's set-up cell failed: {reply['ename']}: {reply['evalue']}")
+        for index, blocks in enumerate(_cell_groups(self.execution.document)):
+            cell = self.nb.cells[index]
             try:
                 if cell.cell_type == "code":
-                    own = block.options if "block" in cell.metadata else {"eval": True}
-                    self._run_cell(cell, index, block, defaults | own)
+                    self._run_cell(cell, index, blocks[0])
                 elif cell.cell_type == "markdown":
-                    self._evaluate_inline(cell, block)
+                    self._evaluate_inline(cell, blocks)
             except DeadKernelError:
-                message = f"{block.where()}: Python stopped here, perhaps for lack of memory."
+                message = f"{blocks[0].where()}: Python stopped here, perhaps for lack of memory."
                 raise InputError(message) from None
 
-    def _run_cell(self, cell: NotebookNode, index: int, block: Block, options: Any) -> None:
-        if not options.get("eval", True):
+    def _run_cell(self, cell: NotebookNode, index: int, block: Block) -> None:
+        options = {**self.execution.defaults, **block.options}
+        if options["eval"] is not True:
             return
-        source, self.allow_errors = cell.source, bool(options.get("error"))
-        # Blank lines in place of the options keep the line numbers, and let cell magics work.
-        cell.source = re.sub(rf"(?m)^{OPTION.pattern}.*", "", source)
-        self._blocks_run[len(self._blocks_run) + 1] = block
-        with suppress(CellExecutionError):
-            self.execute_cell(cell, index, execution_count=len(self._blocks_run))
-        errors = [output for output in cell.outputs if output.output_type == "error"]
-        for error in errors:
-            error.traceback = [COLOURS.sub("", line) for line in error.traceback]
-        if errors and not self.allow_errors:
-            raise self._explain(errors[0], block)
-        if not cell.source.strip():
-            self._blocks_run.popitem()
+        source, cell.source = cell.source, block.body  # Without options, cell magics work.
+        self.allow_errors = bool(options["error"])
+        self._cells_run += 1
+        try:
+            self.execute_cell(cell, index, execution_count=self._cells_run)
+        except CellExecutionError as error:
+            raise self._failure(block, error.ename, error.evalue) from None
         cell.source = source
+        for output in cell.outputs:
+            if output.output_type == "error":
+                if not self.allow_errors:  # It arose while a value was being displayed.
+                    raise InputError(f"{block.where(1)}: {output.ename}: {output.evalue}")
+                output.traceback = [COLOURS.sub("", line) for line in output.traceback]
 
-    def _evaluate_inline(self, cell: NotebookNode, block: Block) -> None:
-        for heading in HEADING.findall(block.text) if block.kind == "prose" else ():
-            self.execution.progress(heading)
-        found = list(INLINE_CODE.finditer(block.text))
-        if not found:
+    def _evaluate_inline(self, cell: NotebookNode, blocks: list[Block]) -> None:
+        for block in blocks:
+            for heading in HEADING.findall(block.text) if block.kind == "prose" else ():
+                self.execution.progress(heading)
+        found = (code.strip() for code in INLINE_CODE.findall(cell.source))
+        expressions = {str(number): code for number, code in enumerate(found)}
+        if not expressions:
             return
-        expressions = {str(number): match[1].strip() for number, match in enumerate(found)}
         reply = self.wait_for_reply(self.kc.execute("", silent=True, user_expressions=expressions))
         cell.metadata.user_expressions = []
-        for (key, expression), match in zip(expressions.items(), found, strict=True):
+        for key, expression in expressions.items():
             result = reply["content"]["user_expressions"][key]
             if result["status"] == "error":
-                raise _failure(result, block, block.text.count("\n", 0, match.start()))
+                raise self._failure(blocks[0], result["ename"], result["evalue"])
             cell.metadata.user_expressions.append({"expression": expression, "result": result})
 
-    def _explain(self, error: Mapping[str, Any], block: Block) -> Exception:
-        """Point at the innermost line of the document in the traceback."""
-        frames = re.findall(r"Cell +In\[(\d+)\], line (\d+)", "\n".join(error["traceback"]))
-        if not frames or int(frames[-1][0]) not in self._blocks_run:
-            return _failure(error, block, 1)
-        block = self._blocks_run[int(frames[-1][0])]
-        # IPython numbers a cell's lines from its first that isn't blank.
-        lines = block.code.splitlines()
-        first = next(at for at, line in enumerate(lines) if line.strip() and not OPTION.match(line))
-        return _failure(error, block, first + int(frames[-1][1]))
-
-
-def _failure(error: Mapping[str, Any], block: Block, offset: int) -> Exception:
-    if error["ename"] in OUR_ERRORS:
-        return OUR_ERRORS[error["ename"]](error["evalue"])
-    line = "".join(block.text.splitlines()[offset : offset + 1]).strip()
-    return InputError(f"{block.where(offset)}: {error['ename']}: {error['evalue']}\n    {line}")
+    def _failure(self, block: Block, name: str, message: str) -> Exception:
+        noted = Path(self.execution.environment["CASEBRIEF_FAILURE"])
+        failure = kernel_failure(noted, self.execution.document, block)
+        return failure or InputError(f"{block.where()}: {name}: {message}")

@@ -30,7 +30,8 @@ def run_jobs(
     if namesake.is_file() and not namesake.samefile(document.path):
         note = f"This renders {document.path}. To render your own, name it: {namesake.name}"
         print(note, file=sys.stderr)
-    run = partial(render_exercise if exercise else render, document, formats=formats)
+    inputs = [existing_file(params)] if params else []
+    run = partial(render_exercise if exercise else render, document, formats=formats, inputs=inputs)
     if params and params.suffix.lower() not in (".yml", ".yaml"):
         from analysis.publish.batch import run_batch
 

@@ -1,17 +1,25 @@
 """Render one document: execute it once, make its pages, and deliver everything together."""
 
+import ast
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from analysis.publish import features
 from analysis.publish.documents import Document
-from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto
+from analysis.publish.mirror import Project
+from analysis.publish.pages import render_pages
+from analysis.publish.route import run_scripts, source_for_pages
+from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto, kernel_variables
 from analysis.publish.watchdog import scratch
 from analysis.runtime.errors import InputError, UsageError
-from analysis.runtime.outputs import deliver
+from analysis.runtime.fingerprint import fingerprint
+from analysis.runtime.ledger import Ledger, Run
+from analysis.runtime.outputs import deliver, refuse_overwrite
 from analysis.runtime.parameters import check_values
 from analysis.runtime.paths import working_dir
 from analysis.runtime.staging import Stage
@@ -19,10 +27,14 @@ from analysis.runtime.staging import Stage
 
 @dataclass(frozen=True)
 class Rendered:
-    """The files written, and what the report had to say to whoever ran it."""
+    """The files written, and what the report had to say to whoever ran it.
+
+    `read` holds the digest of each input that the run recorded, or is None if it kept no record.
+    """
 
     files: list[Path]
     notes: list[str]
+    read: dict[str, str | None] | None = None
 
     def __str__(self) -> str:
         return "\n".join(map(str, [*self.files, *self.notes]))
@@ -50,41 +62,108 @@ def render(
     out: str | Path = "_output",
     progress: Callable[[str], None] = show_progress,
     handout: Mapping[str, Path | bytes] | None = None,
+    inputs: Collection[Path] = (),
 ) -> Rendered:
     """Write NAME.html, NAME.pdf, NAME.json and the report's own files into `out`.
 
-    For an exercise sheet, the `handout` files go with the pages, and nothing that a cell wrote.
+    Parameters
+    ----------
+    report : str, Path or Document
+        A shipped report's name, or a .qmd or .ipynb file.
+    parameters : mapping, optional
+        Values for the names in its parameters cell.
+    formats : sequence of str
+        "html", "pdf" or both.
+    out : str or Path
+        The output folder.
+    progress : callable
+        Receives the name of each step.
+    handout : mapping, optional
+        For an exercise sheet: the files that go with the pages, in place of what cells wrote.
+    inputs : collection of Path
+        Files that no output may replace, besides those that the report itself reads.
+
+    Returns
+    -------
+    Rendered
+        The files written, and the notes for the user.
     """
     document = report if isinstance(report, Document) else Document.open(report)
     values = check_values(parameters or {}, document.parameters, document.name)
     folder = working_dir() / out
     check_call(formats, folder)
-
-    from analysis.publish.engine import Execution, execute
-    from analysis.publish.pages import render_pages
+    formats = [suffix for suffix in QUARTO_FORMATS if suffix in formats]
+    inputs = [*inputs, *{block.file for block in document.blocks}]
+    inputs += _not_our_outputs(named_files(document, values), folder)
+    names = [f"{document.name}.{suffix}" for suffix in [*formats, "json"]]
+    refuse_overwrite([*names, *(handout or ())], folder, inputs)
 
     with scratch() as private:
-        stage = private.folder / "stage"
-        stage.mkdir()
-        variables = find_quarto().environment | {
-            **private.variables,
-            "CASEBRIEF_STAGE": str(stage),
+        stage = Stage(private.folder / "stage", folder)
+        environment = (
+            find_quarto().environment | private.variables | kernel_variables(private.folder)
+        )
+        environment |= {
+            "CASEBRIEF_STAGE": str(stage.folder),
             "CASEBRIEF_OUT": str(folder),
-            "QUARTO_DOCUMENT_PATH": str(document.path.parent),
-            "QUARTO_DOCUMENT_FILE": document.path.name,
+            "CASEBRIEF_SOURCE": str(document.path),
             "CASEBRIEF_EXERCISE": "1" if handout else "",
         }
-        notebook = execute(Execution(document, variables, private, progress), values)
+        project = Project.of(document, private.folder)
+        run_scripts(project, environment, private)
+        source = source_for_pages(project, values, formats, environment, private, progress)
         progress(f"Typesetting {' and '.join(map(str.upper, formats))}")
-        pages = render_pages(document, notebook, list(dict.fromkeys(formats)), private)
+        pages = render_pages(project, source, formats, environment, private)
         if handout:
-            notes = deliver({**pages, **handout}, folder, inputs=[document.path])
-            return Rendered([folder / name for name in [*pages, *handout]], notes)
+            run = Run(document.name, fingerprint(document.text))
+            notes = deliver({**pages, **handout}, folder, inputs=inputs, run=run)
+            return Rendered(
+                [folder / name for name in [*pages, *handout]], notes, _read(stage, document)
+            )
+        return _deliver(document, values, pages, stage, inputs)
 
-        summary = stage / f"{document.name}.json"
-        notes = json.loads(summary.read_bytes())["notes"] if summary.exists() else []
-        if document.runs_python and not summary.exists():  # It doesn't use `Report`.
-            summary.write_text(json.dumps({"parameters": values}, indent=2), encoding="utf-8")
-        waiting = Stage(stage, folder)
-        notes += waiting.deliver(document.name, document.text, pages, [document.path])
-        return Rendered([folder / name for name in [*pages, *waiting.files]], notes)
+
+def named_files(document: Document, values: Mapping[str, Any]) -> Iterator[Path]:
+    """The files that parameters name, whether or not the document says that it reads them."""
+    for name, parameter in document.parameters.items():
+        value = values.get(name)
+        with suppress(ValueError, TypeError):
+            value = values[name] if name in values else ast.literal_eval(parameter.value_node)
+        texts = [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+        parts = [part.strip() for text in texts for part in text.split(",")]
+        for text in {*texts, *parts}:
+            for base in {working_dir(), document.path.parent}:
+                with suppress(OSError, ValueError, RuntimeError):
+                    if (path := base / Path(text).expanduser()).is_file():
+                        yield path
+
+
+def _not_our_outputs(paths: Iterator[Path], folder: Path) -> list[Path]:
+    """A parameter may also name a file to write."""
+    ledger = Ledger.read(folder)
+    ours = {(folder / name).resolve(): name for name in ledger.entries}
+    return [path for path in paths if not ledger.is_as_written(ours.get(path.resolve(), ""))]
+
+
+def _deliver(
+    document: Document,
+    values: Mapping[str, Any],
+    pages: Mapping[str, Path],
+    stage: Stage,
+    inputs: Collection[Path],
+) -> Rendered:
+    summary = f"{document.name}.json"
+    notes = json.loads(stage.files[summary].read_bytes())["notes"] if summary in stage.files else []
+    if document.runs_python and summary not in stage.files:  # It records no figures.
+        stage.write({summary: json.dumps({"parameters": values}, indent=2).encode()}, ())
+    notes += stage.deliver(document.name, document.text, pages, inputs)
+    files = [stage.destination / name for name in [*pages, *stage.files]]
+    return Rendered(files, notes, _read(stage, document))
+
+
+def _read(stage: Stage, document: Document) -> dict[str, str | None] | None:
+    """Only a `Report` records what the cells read."""
+    facts = stage.facts
+    if "inputs" not in facts and (document.runs_python or features.has_cells(document)):
+        return None
+    return {**facts.get("modules", {}), **facts.get("inputs", {})}

@@ -6,13 +6,13 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from filelock import FileLock
 
 from analysis.runtime.errors import InputError
-from analysis.runtime.paths import cache_dir, working_dir
+from analysis.runtime.paths import PACKAGE, cache_dir, working_dir
 
 OLDEST, PINNED = (1, 8, 26), "1.9.38"
 PROBE = "CASEBRIEF_PROBE"  # Our launcher exits at once when it sees this, so none finds another.
@@ -24,10 +24,19 @@ TOOLS = {"DENO": "deno", "PANDOC": "pandoc", "TYPST": "typst", "ESBUILD": "esbui
 class Quarto:
     program: str
     tools: dict[str, str]
+    version: str = PINNED
 
     @property
     def environment(self) -> dict[str, str]:
         return _python_environment() | self.tools
+
+    @cached_property
+    def share(self) -> Path:
+        """The folder of its resources."""
+        if known := self.tools.get("QUARTO_SHARE_PATH"):
+            return Path(known)
+        paths = subprocess.run([self.program, "--paths"], capture_output=True, text=True)
+        return Path(paths.stdout.splitlines()[-1])
 
 
 def _python_environment() -> dict[str, str]:
@@ -42,14 +51,20 @@ def _python_environment() -> dict[str, str]:
     }
 
 
+def kernel_variables(scratch: Path) -> dict[str, str]:
+    """These make any kernel, ours or Quarto's, start with `runtime.kernel`."""
+    return {
+        "PYTHONSTARTUP": str(PACKAGE / "runtime" / "kernel_startup.py"),
+        "CASEBRIEF_FAILURE": str(scratch / "failure.json"),
+    }
+
+
 @cache
 def find_quarto() -> Quarto:
-    if own := _users_quarto():
-        return Quarto(own, {})
-    return pinned_quarto()
+    return _users_quarto() or pinned_quarto()
 
 
-def _users_quarto() -> str | None:
+def _users_quarto() -> Quarto | None:
     for folder in os.get_exec_path():
         program = shutil.which("quarto", path=folder)
         if program and Path(program).parent.resolve() != Path(sys.executable).parent.resolve():
@@ -57,17 +72,18 @@ def _users_quarto() -> str | None:
             done = subprocess.run([program, "--version"], env=environment, capture_output=True)
             version = re.match(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
             if version and tuple(map(int, version.groups())) >= OLDEST:
-                return program
+                return Quarto(program, {}, version[0].decode())
     return None
 
 
 def pinned_quarto() -> Quarto:
     """conda-forge's build. Nothing activates it, so its tools are named one by one."""
     prefix = cache_dir("quarto") / PINNED
-    with FileLock(prefix.parent / "install.lock"):
-        if not (prefix / "installed").exists():
-            _install(prefix)
-            (prefix / "installed").touch()
+    if not (prefix / "installed").exists():
+        with FileLock(prefix.parent / "install.lock"):
+            if not (prefix / "installed").exists():
+                _install(prefix)
+                (prefix / "installed").touch()
     folders = [prefix / "bin", prefix / "Library" / "bin", prefix / "Scripts", prefix]
 
     def tool(name: str) -> str:

@@ -4,6 +4,7 @@ A helper process reads what to watch from a pipe. The pipe closes when we end, h
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -26,8 +27,14 @@ class Scratch:
 
     @property
     def variables(self) -> dict[str, str]:
-        """These make a process keep its temporary files here too."""
-        return dict.fromkeys(("TMPDIR", "TEMP"), str(self.folder))
+        """These make a process keep its temporary files here, and its cache if it has no other."""
+        variables = dict.fromkeys(("TMPDIR", "TEMP"), str(self.folder))
+        cache = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")
+        places = (cache / "quarto", cache, cache.parent)
+        nearest = next((place for place in places if place.exists()), cache)
+        if sys.platform == "linux" and not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            variables["XDG_CACHE_HOME"] = str(self.folder / "cache")  # Quarto fails without one.
+        return variables
 
     def watch(self, pid: int) -> None:
         with suppress(psutil.NoSuchProcess):

@@ -47,25 +47,34 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def recall(*args: P.args, **kwargs: P.kwargs) -> T:
-        with ExitStack() as held:
-            try:
-                entry = cache_dir("results") / f"{_key(function, args, kwargs)}.result"
-            except (NotKeyable, OSError) as reason:
-                logging.getLogger(__name__).debug("%s is not cached: %s", function, reason)
-                entry = None
-            if entry is None:
-                return function(*args, **kwargs)
-            with suppress(OSError):  # A second run that wants this result waits for the first.
-                held.enter_context(FileLock(entry.with_suffix(".lock")))
-            if found := _load(entry):
-                return found[0]
-            result = function(*args, **kwargs)
-            with suppress(OSError, NotKeyable, *UNPICKLABLE):
-                code_digest(function.__module__)  # It may have imported an edited file meanwhile.
-                _store(entry, result)
-            return result
+        try:
+            key = _key(function, args, kwargs)
+        except (NotKeyable, OSError) as reason:
+            logging.getLogger(__name__).debug("%s is not cached: %s", function, reason)
+            key = None
+        if key is None:
+            return function(*args, **kwargs)
+        return remember(key, lambda: function(*args, **kwargs), function.__module__)
 
     return recall
+
+
+def remember(key: str, compute: Callable[[], T], module: str) -> T:
+    """The result stored under this key, or else one that the module's code computes and stores."""
+    entry = None
+    with ExitStack() as held:
+        with suppress(OSError):
+            entry = cache_dir("results") / f"{key}.result"
+            # A second run that wants this result waits for the first, and then reads it.
+            held.enter_context(FileLock(entry.with_suffix(".lock")))
+        if entry and (found := _load(entry)):
+            return found[0]
+        result = compute()
+        with suppress(OSError, NotKeyable, *UNPICKLABLE):
+            code_digest(module)  # It may have imported an edited file meanwhile.
+            if entry:
+                _store(entry, result)
+        return result
 
 
 def _key(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:

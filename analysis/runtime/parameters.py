@@ -2,6 +2,7 @@
 
 import ast
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
@@ -12,6 +13,7 @@ import yaml
 from analysis.runtime.errors import InputError, UsageError, did_you_mean
 from analysis.runtime.qmd import Block
 
+INJECTED = "# Injected Parameters"  # The first line of the cell that sets the values passed in.
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 WANTED = {
     "int": "a whole number",
@@ -52,7 +54,7 @@ def _coerce(value: Any, kind: str) -> Any:
     if outer == "list":
         if isinstance(value, str):
             value = as_typed(value) if value.startswith("[") else value.split(",")
-            value = [item.strip() for item in value if item != ""] if value != [""] else []
+            value = [i.strip() if isinstance(i, str) else i for i in value if i != ""]
         items = value if isinstance(value, list | tuple) else [value]
         return [_coerce(item, inner) for item in items]
     if outer == "dict":
@@ -81,11 +83,39 @@ def as_typed(text: str | bytes) -> Any:
 def _kind_of(default: ast.expr) -> str:
     try:
         value = ast.literal_eval(default)
-    except ValueError:
+    except (ValueError, TypeError):
         return ""
     if isinstance(value, list) and len({type(item) for item in value}) == 1:
         return f"list[{type(value[0]).__name__}]"
-    return type(value).__name__
+    return "" if isinstance(value, tuple | set) else type(value).__name__
+
+
+def like_default(name: str, value: Any, default: Any) -> Any:
+    """The value as the type of a default that isn't a plain literal, such as `2 * 500`."""
+    try:
+        return _like(value, default)
+    except (ValueError, TypeError, KeyError, yaml.YAMLError):
+        wanted = WANTED.get(type(default).__name__, f"a value like {default!r}")
+        raise UsageError(f"The parameter {name} takes {wanted}, not {value!r}.") from None
+
+
+def _like(value: Any, default: Any) -> Any:
+    kind = type(default)
+    if default is None:
+        return value
+    if hasattr(default, "dtype"):  # NumPy
+        plain = _like(value, default.tolist())
+        return sys.modules["numpy"].array(plain) if default.ndim else kind(plain)
+    if isinstance(default, list | tuple | set | range):
+        first = next(iter(default), None)
+        is_mixed = {type(item) for item in default} == {int, float}
+        items = [_like(item, 0.0 if is_mixed else first) for item in _coerce(value, "list")]
+        return items if kind is range else kind(items)
+    if isinstance(default, dict):
+        return {key: _like(item, default.get(key)) for key, item in _coerce(value, "dict").items()}
+    if kind.__name__ in WANTED:
+        return _coerce(value, kind.__name__)
+    return getattr(kind, "fromisoformat", kind)(value)
 
 
 def declared_parameters(blocks: Iterable[Block]) -> dict[str, Parameter]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from analysis.runtime import IMPORTED_AT
@@ -22,6 +22,7 @@ STANDARD |= {"enum", "fractions", "functools", "pathlib", "re", "reprlib", "typi
 STANDARD |= {"contextlib", "types"}
 SHARED = {"incidents", "text", "models", "tables", "runtime"}
 COMPUTING = {"data", "methods"}
+HOMES = (sysconfig.get_path("stdlib") + os.sep, f"{PACKAGE}{os.sep}")
 
 
 class NotKeyable(Exception):
@@ -67,20 +68,16 @@ def _is_known_package(name: str) -> bool:
     return name == PACKAGE.name or name.lstrip("_") in STANDARD
 
 
+def is_users_file(file: str) -> bool:
+    """Whether a source file is neither installed nor ours."""
+    is_installed = file.startswith(HOMES) or "site-packages" in file or "dist-packages" in file
+    return not is_installed and Path(file).is_file()
+
+
 def users_modules() -> list[Path]:
-    """The files of the loaded modules that are neither installed nor ours."""
-    homes = (sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), f"{PACKAGE}{os.sep}")
-    files = {vars(each).get("__file__") for each in list(sys.modules.values()) if _has_vars(each)}
-    return [
-        Path(file).resolve()
-        for file in files
-        if isinstance(file, str) and not file.startswith(homes)
-        if "site-packages" not in file and "dist-packages" not in file
-    ]
-
-
-def _has_vars(module: Any) -> bool:
-    return isinstance(module, type(sys))
+    modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
+    files = {vars(module).get("__file__") or "" for module in modules}
+    return [Path(file).absolute() for file in files if is_users_file(file)]
 
 
 def code_digest(module: str = "") -> str:

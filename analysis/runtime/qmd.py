@@ -2,7 +2,6 @@
 
 import json
 import re
-import textwrap
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -12,6 +11,7 @@ import yaml
 
 from analysis.runtime.errors import InputError
 
+SOURCES = (".qmd", ".ipynb")
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)")
 PYTHON_CELL = re.compile(r"\s*\{python(?:[ ,].*)?\}\s*")
@@ -31,27 +31,40 @@ class Block:
     cell: int = 0  # In a notebook, its cell's number. Lines then count from that cell's first.
 
     @property
+    def indent(self) -> str:
+        return self.text[: len(self.text) - len(self.text.lstrip(" \t"))]
+
+    @property
     def code(self) -> str:
         """A cell's lines between its fences, options included."""
-        return textwrap.dedent("\n".join(self.text.splitlines()[1:-1]))
+        return "\n".join(
+            line.removeprefix(self.indent) for line in self.text.rstrip().split("\n")[1:-1]
+        )
+
+    @property
+    def option_lines(self) -> list[str]:
+        """The front matter's YAML, or that of a cell's leading `#|` lines."""
+        if self.kind == "front":
+            return self.text.strip().splitlines()[1:-1]
+        leading = takewhile(OPTION.match, self.code.lstrip("\n").split("\n"))
+        return [OPTION.sub("", line, count=1) for line in leading]
+
+    @property
+    def body(self) -> str:
+        """A cell's code without its options."""
+        return "\n".join(self.code.lstrip("\n").split("\n")[len(self.option_lines) :])
 
     @property
     def options(self) -> dict[str, Any]:
-        """The front matter's YAML, or a cell's `#|` options."""
-        lines = self.code.splitlines()
-        if self.kind == "front":
-            lines = self.text.strip().splitlines()[1:-1]
-        else:
-            lines = [OPTION.sub("", line, count=1) for line in takewhile(OPTION.match, lines)]
         try:
-            options = yaml.safe_load("\n".join(lines))
+            options = yaml.safe_load("\n".join(self.option_lines))
         except yaml.YAMLError as error:
             raise InputError(f"{self.where()}: these options aren't valid YAML. {error}") from None
         return options if isinstance(options, dict) else {}
 
     @property
     def holds_parameters(self) -> bool:
-        return self.kind == "cell" and "parameters" in self.options.get("tags", ())
+        return self.kind == "cell" and "parameters" in (self.options.get("tags") or ())
 
     def where(self, offset: int = 0) -> str:
         cell = f"cell {self.cell}, " if self.cell else ""
@@ -75,9 +88,13 @@ def read_blocks(path: Path, _including: tuple[Path, ...] = ()) -> list[Block]:
 def _notebook_blocks(text: str, path: Path) -> list[Block]:
     """A notebook as the .qmd that says the same. Its saved outputs play no part."""
     try:
-        cells = [(cell, "".join(cell["source"])) for cell in json.loads(text)["cells"]]
+        notebook = json.loads(text)
+        cells = [(cell, "".join(cell["source"])) for cell in notebook["cells"]]
+        language = notebook["metadata"].get("kernelspec", {}).get("language", "python")
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path.name} is not a Jupyter notebook. Save it again.") from None
+    if language.lower() != "python":
+        raise InputError(f"{path.name} is a notebook in {language}. Only Python is run here.")
     blocks = []
     for number, (cell, source) in enumerate(cells, 1):
         if cell["cell_type"] == "code":

@@ -13,15 +13,16 @@ from typing import Any, ClassVar, TypeVar
 
 from analysis.runtime.digests import path_digest
 from analysis.runtime.errors import InputError
+from analysis.runtime.kernel import prepare
 from analysis.runtime.ledger import Ledger
 from analysis.runtime.outputs import frame_bytes, refuse_overwrite
-from analysis.runtime.parameters import check_values, declared_parameters
+from analysis.runtime.parameters import INJECTED, check_values, declared_parameters
 from analysis.runtime.paths import data_folders, existing_input, project_root, running_document
 from analysis.runtime.qmd import read_blocks
 from analysis.runtime.staging import open_stage
 
 LIBRARIES = ("casebrief", "numpy", "pandas", "scikit-learn", "numba", "statsmodels", "pyarrow")
-INJECTED_CELL = re.compile(r"^# (?:Injected )?Parameters\n(.*)", re.MULTILINE | re.DOTALL)
+INJECTED_CELL = re.compile(rf"^{INJECTED}\n(.*)", re.MULTILINE | re.DOTALL)
 WRITTEN_CSV = re.compile(r"""\.write_csv\(\s*["']([^"'\n]+)["']""")
 PLAIN = (str, int, float, list, dict, type(None))
 Paths = TypeVar("Paths", bound=Path | list[Path])
@@ -37,6 +38,8 @@ class Report:
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.document = running_document()
+        if self.document:
+            prepare()  # An editor's own Quarto hasn't.
         self.name = self.document.stem if self.document else "report"
         self.is_exercise = bool(os.getenv("CASEBRIEF_EXERCISE"))
         self._passed_in = _injected_names(namespace)

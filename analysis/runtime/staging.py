@@ -17,6 +17,7 @@ from analysis.runtime.errors import exit_on_mistakes
 from analysis.runtime.ledger import Run
 from analysis.runtime.outputs import deliver
 from analysis.runtime.paths import project_root, running_document, working_dir
+from analysis.runtime.qmd import SOURCES
 
 NOTE = ".run.json"
 
@@ -65,8 +66,8 @@ class Stage:
         return deliver({**pages, **files}, self.destination, inputs=inputs, run=run)
 
 
-def _project_stage(root: Path, page: Path) -> Path:
-    return root / ".quarto" / "casebrief" / page.with_suffix("")
+def _project_stage(root: Path, stem: Path) -> Path:
+    return root / ".quarto" / "casebrief" / stem
 
 
 def private_stage() -> Stage | None:
@@ -86,7 +87,7 @@ def open_stage() -> Stage:
     options = (root / "_quarto.yml").read_text(encoding="utf-8") if root else ""
     if root is None or "collect.py" not in options:
         return Stage(None, document.parent)
-    folder = _project_stage(root, document.relative_to(root))
+    folder = _project_stage(root, document.relative_to(root).with_suffix(""))
     shutil.rmtree(folder, ignore_errors=True)
     output_dir = yaml.safe_load(options).get("project", {}).get("output-dir", ".")
     return Stage(folder, root / output_dir / document.parent.relative_to(root))
@@ -99,11 +100,32 @@ def collect_after_render() -> None:
     pages_of: dict[Path, dict[str, Path]] = {}
     for line in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines():
         page = Path(os.path.relpath(root / line, output_dir))
-        pages_of.setdefault(_project_stage(root, page), {})[page.name] = output_dir / page
+        pages_of.setdefault(page.with_suffix(""), {})[page.name] = output_dir / page
+    renamed = _stages_of_this_render(root) - {_project_stage(root, stem) for stem in pages_of}
     with exit_on_mistakes():
-        for folder, pages in pages_of.items():
-            if folder.is_dir():
-                stage = Stage(folder, next(iter(pages.values())).parent)
-                for note in stage.deliver(folder.name, stage.facts.get("source", ""), pages):
-                    print(note, file=sys.stderr)
-                shutil.rmtree(folder)
+        for stem, pages in pages_of.items():
+            folder, sources = _project_stage(root, stem), [root / f"{stem}{s}" for s in SOURCES]
+            source = next(filter(Path.is_file, sources), None)
+            if source is None and renamed:  # By `output-file` or --output.
+                folder = renamed.pop()
+            if source or folder.is_dir():
+                _collect(Stage(folder, (output_dir / stem).parent), source, pages)
+
+
+def _stages_of_this_render(root: Path) -> set[Path]:
+    """Those that a failed render left are older than the Quarto that runs this script."""
+    import psutil
+
+    started = psutil.Process(os.getppid()).create_time()
+    notes = _project_stage(root, Path()).rglob(NOTE)
+    return {note.parent for note in notes if note.stat().st_mtime >= started}
+
+
+def _collect(stage: Stage, source: Path | None, pages: Mapping[str, Path]) -> None:
+    assert stage.folder
+    text = stage.facts.get("source")
+    if text is None and source:  # It made no `Report`.
+        text = file_digest(source) + os.getenv("CASEBRIEF_VALUES", "")
+    for note in stage.deliver(stage.folder.name, text or "", pages):
+        print(note, file=sys.stderr)
+    shutil.rmtree(stage.folder, ignore_errors=True)
