@@ -18,7 +18,7 @@ from papermill.engines import Engine
 from papermill.translators import PythonTranslator
 
 from analysis.publish.documents import Document
-from analysis.publish.messages import COLOURS, kernel_failure
+from analysis.publish.messages import kernel_failure
 from analysis.publish.pages import Source
 from analysis.publish.watchdog import Scratch
 from analysis.runtime.errors import InputError
@@ -156,10 +156,8 @@ class _Client(PapermillNotebookClient):
             raise self._failure(block, error.ename, error.evalue) from None
         cell.source = source
         for output in cell.outputs:
-            if output.output_type == "error":
-                if not self.allow_errors:  # It arose while a value was being displayed.
-                    raise InputError(f"{block.where(1)}: {output.ename}: {output.evalue}")
-                output.traceback = [COLOURS.sub("", line) for line in output.traceback]
+            if output.output_type == "error" and not self.allow_errors:  # While showing a value.
+                raise InputError(f"{block.where(1)}: {output.ename}: {output.evalue}")
 
     def _evaluate_inline(self, cell: NotebookNode, blocks: list[Block]) -> None:
         for block in blocks:

@@ -29,7 +29,7 @@ def kernel_failure(file: Path, document: Document | None = None, at: Block | Non
         return None
     failure = json.loads(file.read_bytes())
     document = document or Document.open(failure["document"])
-    if failure["name"] in OUR_ERRORS:
+    if failure["name"] in OUR_ERRORS and failure.get("ours", True):  # IPython has a UsageError too.
         return OUR_ERRORS[failure["name"]](failure["message"])
     cause = f"{failure['name']}: {failure['message']}"
     cause += f" (in {failure['below']})" if failure.get("below") else ""

@@ -70,8 +70,8 @@ class Project:
                     waiting += mentioned_files(path.read_text("utf-8", "replace"), path.parent)
         return sorted(found)
 
-    def copy_to(self, copy: Path, shown: str = "") -> Path:
-        """Make the copy, and return the folder in it that stands for the document's."""
+    def copy_to(self, copy: Path, name: str, shown: str = "") -> Path:
+        """Make the copy, and return the path in it at which to write the document, as `name`."""
         root = self.document.root
         folder = copy / LEVELS[-1] / self.document.path.parent.relative_to(root)
         folder.mkdir(parents=True)
@@ -80,13 +80,15 @@ class Project:
         for path in self.resources(shown):
             if path.suffix not in TABLES or path.stat().st_size < LARGEST_TABLE:
                 _place(path, [*_places(path, root, copy)])
-        outer = project_options(SHIPPED) | {"project": {}}
+        # Quarto reads every input of a project. Folders' names might be taken for patterns.
+        only = "*/" * len(folder.relative_to(copy).parts) + name
+        outer = project_options(SHIPPED) | {"project": {"render": [only]}}
         if profiles := project_options(root).get("profile"):
             outer["profile"] = profiles
         (copy / "_quarto.yml").write_text(yaml.safe_dump(outer), encoding="utf-8")
         if self.options:
             (copy / LEVELS[1] / "_metadata.yml").write_text(yaml.safe_dump(self.options), "utf-8")
-        return folder
+        return folder / name
 
 
 def _places(path: Path, root: Path, copy: Path) -> Iterator[Path]:

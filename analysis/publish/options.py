@@ -35,7 +35,7 @@ def resolved_formats(project: Project, scratch: Scratch) -> dict[str, Any] | Non
     The answer is remembered by the content of every file that it can depend on.
     """
     quarto, copy = find_quarto(), scratch.folder / "options"
-    probe = project.copy_to(copy) / "report.qmd"
+    probe = project.copy_to(copy, "report.qmd")
     probe.write_text(_front_with_both_formats(project.document) + "\n```{python}\n```\n", "utf-8")
     settings = [probe, *(path for path in copy.rglob("*.y*ml") if path.is_file())]
 
@@ -74,6 +74,7 @@ def setup_code(document: Document, resolved: Mapping[str, Any], folder: Path) ->
     info = folder / "execute-info.json"
     info.write_text(json.dumps({"document-path": str(document.path), "format": resolved}), "utf-8")
     variables = {
+        "QUARTO_PROFILE": "",
         "QUARTO_EXECUTE_INFO": str(info),
         "QUARTO_FIG_WIDTH": str(width),
         "QUARTO_FIG_HEIGHT": str(height),

@@ -42,13 +42,13 @@ def render_pages(
     document, running = project.document, {}
     variables = {**environment, **(font_variables(source.text) if "pdf" in formats else {})}
     for suffix in formats:
-        folder = project.copy_to(scratch.folder / suffix, "\n".join(source.shown))
-        page = folder / f"report.{suffix}"
-        (folder / source.name).write_text(source.text, encoding="utf-8")
+        file = project.copy_to(scratch.folder / suffix, source.name, "\n".join(source.shown))
+        page = file.with_suffix(f".{suffix}")
+        file.write_text(source.text, encoding="utf-8")
         with (scratch.folder / f"{suffix}.log").open("wb") as log:
             running[page] = scratch.start(
                 _command(project, source, page),
-                cwd=folder,
+                cwd=file.parent,
                 env=variables,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -16,6 +16,7 @@ from typing import Any
 
 from analysis.runtime import rich_output
 from analysis.runtime.digests import path_digest
+from analysis.runtime.errors import CasebriefError
 from analysis.runtime.parameters import INJECTED, declared_parameters, like_default
 from analysis.runtime.paths import project_root, running_document
 from analysis.runtime.provenance import is_users_file, users_modules
@@ -138,7 +139,13 @@ class _Watcher:
                 code, line, below = self._cells[label[1]], number, ""
             elif is_users_file(file):
                 below = f"{Path(file).name}, line {number}"
-        _note(name=type(error).__name__, message=message, code=code, line=line, below=below)
+        place = {"code": code, "line": line, "below": below}
+        _note(
+            name=type(error).__name__,
+            message=message,
+            **place,
+            ours=isinstance(error, CasebriefError),
+        )
 
 
 def _note(**failure: Any) -> None:

@@ -91,7 +91,7 @@ def test_a_killed_render_leaves_whole_outputs_and_nothing_else(folder, tmp_path_
         word_of_the_outputs(folder)
     assert start(folder, "last").wait() == 0
     assert word_of_the_outputs(folder) == "last"
-    assert len(list((folder / "_output").iterdir())) == 3
+    assert len(list((folder / "_output").glob("[!.]*"))) == 3
 
 
 def test_four_renders_at_once_in_one_folder(folder):

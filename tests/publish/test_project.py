@@ -18,6 +18,7 @@ from analysis.linkage import simulate
 from analysis.publish.documents import Document
 from analysis.publish.toolchain import pinned_quarto
 from analysis.publish.watchdog import scratch
+from analysis.runtime.ledger import LEDGER
 from analysis.runtime.qmd import INLINE_CODE
 from tests.support import SCRIPTS, html_text, pdf_pages, run, snapshot
 
@@ -120,7 +121,7 @@ def test_in_a_terminal_no_kernel_outlives_a_render_and_a_failure_keeps_the_outpu
     assert in_terminal("-P", "word:007") == 0
     assert json.loads((project / "_output" / "small.json").read_text())["word"] == "007"
     before = snapshot(project / "_output")
-    assert {path.name for path in before} == {"small.json", "small.pdf"}
+    assert {path.name for path in before} == {"small.json", "small.pdf", LEDGER}
     (project / "beside.py").write_text("VALUE = 0.0")
     assert in_terminal() == 1
     assert snapshot(project / "_output") == before
