@@ -70,7 +70,7 @@ def execute(execution: Execution) -> Source:
             loop.close()
     shown = {}
     for cell, blocks in zip(done.cells, groups, strict=True):
-        for key in ("papermill", "execution"):  # Quarto copies a cell's metadata onto the page.
+        for key in ("papermill", "execution", "tags"):  # Quarto would copy these onto the page.
             cell.metadata.pop(key, None)
         for output in cell.get("outputs", ()):
             text = output.get("data", {}).get("text/markdown") or output.get("text", "")
@@ -145,11 +145,11 @@ class _Client(PapermillNotebookClient):
 
     def _run_cell(self, cell: NotebookNode, index: int, block: Block) -> None:
         options = {**self.execution.defaults, **block.options}
+        cell.execution_count = self._cells_run = self._cells_run + 1
         if options["eval"] is not True:
             return
         source, cell.source = cell.source, block.body  # Without options, cell magics work.
         self.allow_errors = bool(options["error"])
-        self._cells_run += 1
         try:
             self.execute_cell(cell, index, execution_count=self._cells_run)
         except CellExecutionError as error:

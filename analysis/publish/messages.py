@@ -67,7 +67,7 @@ def failure_in_log(file: Path, log: str, document: Document | None) -> Casebrief
 def warnings_in(log: str, document: Document, shown: Shown | None = None) -> Iterator[str]:
     log = COLOURS.sub("", log)
     for match in WARNING.finditer(log):
-        if text := " ".join(match[1].split()):
+        if text := " ".join(match[1].split())[:300]:
             yield f"WARNING: {_located(text, document, shown or {})}"
     for match in TYPST.finditer(log):
         if match[1] == "warning" and (where := find_line(match[5], document, shown or {})):

@@ -1,6 +1,7 @@
 """Have Quarto make HTML and PDF, each in a private copy of the document's project."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,8 @@ from analysis.publish.options import pdf_options
 from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto
 from analysis.publish.watchdog import Scratch
 from analysis.runtime.errors import InputError
+
+COLOURS_IN_JSON = re.compile(r"(?<!\\)\\u001b\[[\d;]*m")
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,9 @@ def render_pages(
     for suffix in formats:
         file = project.copy_to(scratch.folder / suffix, source.name, "\n".join(source.shown))
         page = file.with_suffix(f".{suffix}")
-        file.write_text(source.text, encoding="utf-8")
+        # Typst would print a traceback's colour codes.
+        text = COLOURS_IN_JSON.sub("", source.text) if suffix == "pdf" else source.text
+        file.write_text(text, encoding="utf-8")
         with (scratch.folder / f"{suffix}.log").open("wb") as log:
             running[page] = scratch.start(
                 _command(project, source, page),

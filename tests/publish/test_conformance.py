@@ -19,10 +19,11 @@ TABLE = "display(Markdown('| a | b |\\n|---|---|\\n| 1 | 2 |'))"
 NOISY = "print('out' + 'put'); warnings.warn('care' + 'ful')"
 IMPORTS = """import json, os, warnings
 import matplotlib.pyplot as plt
-from IPython.display import HTML, Markdown
+from IPython.display import Markdown
 warnings.formatwarning = lambda message, *_: f"UserWarning: {message}"
 warnings.simplefilter("always", UserWarning)"""
-SET_UP = """print([plt.rcParams[f"figure.{key}"] for key in ("figsize", "dpi")], callable(ojs_define))
+SET_UP = """print([plt.rcParams[f"figure.{key}"] for key in ("figsize", "dpi")])
+print(callable(ojs_define))
 print({name: value for name, value in sorted(os.environ.items()) if "QUARTO_FIG" in name})
 print([os.path.basename(os.path.abspath(os.environ[f"QUARTO_{name}"]))
        for name in ("PROJECT_DIR", "PROJECT_ROOT", "DOCUMENT_FILE")], os.path.basename(os.getcwd()))
@@ -51,7 +52,7 @@ CELLS = [
     ("label: tbl-a; tbl-cap: T; tbl-colwidths: [80, 20]; tbl-cap-location: bottom", TABLE),
     ("label: tbl-b; tbl-cap: U; tbl-subcap: [V, W]; tbl-column: page", f"{TABLE}\n{TABLE}"),
     ("label: tbl-c; tbl-cap: X; cap-location: margin", TABLE),
-    ("html-table-processing: none", "HTML('<table><tr><td>raw</td></tr></table>')"),
+    ("html-table-processing: none", "Markdown('<table><tr><td>raw</td></tr></table>')"),
     ("echo: true", "%%capture\nprint('swallowed')"),
     ("", 'print(repr("""a\n# | b\n#| c"""))'),
     ("", "first = 1  # <1>\n4\n5"),
@@ -153,7 +154,7 @@ def structure(page):
     """Each element's name, classes and size: what the options of layout change."""
     main = page.read_text(encoding="utf-8").partition("<main")[2].partition("</main>")[0]
     kept = r'(?:^\w+| (?:class|width|height|alt|style|data-layout[\w-]*)="[^"]*")'
-    return ["".join(re.findall(kept, tag)) for tag in re.findall(r"<(\w[^>]*)>", main)]
+    return [sorted(re.findall(kept, tag)) for tag in re.findall(r"<(\w[^>]*)>", main)]
 
 
 @pytest.mark.parametrize("name", [*OURS, *QUARTOS, *PROFILES])

@@ -1,9 +1,16 @@
+from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from analysis.runtime.errors import UsageError
-from analysis.runtime.parameters import check_values, declared_parameters, parse_assignments
+from analysis.runtime.parameters import (
+    check_values,
+    declared_parameters,
+    like_default,
+    parse_assignments,
+)
 from analysis.runtime.qmd import Block
 
 CELL = """```{python}
@@ -70,3 +77,28 @@ def test_comments_are_the_help():
         "",
         "Above, on two lines.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("default", "typed", "expected"),
+    [
+        (2 * 500, "3", 3),
+        (1 / 3, "1", 1.0),
+        (1 > 2, "yes", True),
+        ("a" * 2, "007", "007"),
+        ((1, 2.5), "3,4.5", (3.0, 4.5)),
+        (range(3), "[4, 5]", [4, 5]),
+        (Path("a"), "b", Path("b")),
+        (date(2020, 1, 1), "2021-02-03", date(2021, 2, 3)),
+        (np.sqrt(2), "3", np.float64(3)),
+        (np.linspace(0, 1), "1,2", np.array([1.0, 2.0])),
+        ({"a": 1 + 1}, {"a": "5"}, {"a": 5}),
+    ],
+)
+def test_a_computed_default_keeps_its_type(default, typed, expected):
+    assert repr(like_default("x", typed, default)) == repr(expected)
+
+
+def test_a_value_unlike_its_computed_default_is_refused():
+    with pytest.raises(UsageError, match="n takes a whole number, not 'many'"):
+        like_default("n", "many", 2 * 500)
