@@ -18,6 +18,10 @@ tbl-colwidths: false
 filters:
   - at: pre-ast
     path: reports/theme/report.lua
+  - at: pre-ast
+    path: reports/theme/prepare.lua
+  - at: post-render
+    path: reports/theme/typeset.lua
 
 format:
   html:

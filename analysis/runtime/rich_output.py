@@ -22,8 +22,8 @@ def for_pdf(data: Mapping[str, Any], code: str = "") -> dict[str, Any]:
     if not page and any(INTERACTIVE.match(kind) for kind in data):
         page = "<canvas></canvas>"
     if page:
-        last_line = code.strip().rpartition("\n")[2].strip()
-        page = f"<!-- shown by: {html.escape(last_line)} -->\n{page}"
+        # The filter finds the cell's line by its code, and then takes this comment out.
+        page = f"<!-- shown by: {html.escape(code[-300:].strip())} -->\n{page}"
         fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", page)))
         return {**data, "text/markdown": f"{fence}{{=html}}\n{page}\n{fence}\n"}
     return {**data, "text/markdown": latex} if latex else dict(data)

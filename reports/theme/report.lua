@@ -9,14 +9,6 @@ local function centre_byline(div)
   end
 end
 
--- Pandoc writes a space in a path as %20, which Typst takes literally.
-local function unescape_path(image)
-  if is_pdf and not image.src:match("^%a+:") then
-    image.src = image.src:gsub("%%20", " ")
-    return image
-  end
-end
-
 local function put_away(code)
   if not code.classes:includes("cell-code") then return nil end
   if is_pdf then return {} end
@@ -38,4 +30,4 @@ local function without_code(doc)
   return asked and doc:walk({ CodeBlock = put_away }) or nil
 end
 
-return { { Pandoc = without_code, Div = centre_byline, Image = unescape_path } }
+return { { Pandoc = without_code, Div = centre_byline } }

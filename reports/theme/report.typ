@@ -4,7 +4,11 @@
   breakable: true,
   stroke: (left: 2pt + icon_color),
   {
-    block(width: 100%, inset: (x: 9pt, y: 6pt), below: 0pt, sticky: true, fill: background_color, strong(title))
+    // Quarto gives a callout of no kind a white background, and "None" for a missing title.
+    if background_color != white or "[None]" not in repr(title) {
+      let bar = block.with(width: 100%, inset: (x: 9pt, y: 6pt), below: 0pt, sticky: true)
+      bar(fill: background_color, strong[#metadata(none)<callout-number>#title])
+    }
     block(width: 100%, inset: (left: 9pt, top: 8pt, bottom: 3pt), above: 0pt, body)
   },
 )
@@ -23,18 +27,15 @@
   sticky: caption.position == top,
   align(left, text(size: 9pt, fill: luma(60), caption)),
 )
-#show figure: set block(above: 1.2em, below: 1.2em)
-#show figure.where(kind: table): set block(breakable: true)
-#show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
+#show figure: set block(above: 1.2em, below: 1.2em, breakable: true)
 #show figure.where(kind: "quarto-float-tbl"): set align(left)
+#show figure: it => if type(it.kind) == str and it.kind.starts-with("quarto-callout-") {
+  show <callout-number>: [#it.supplement #context it.counter.display(it.numbering). ]
+  align(left, it.body)
+} else if it.kind in (image, "quarto-float-fig") {
+  // A picture stays with its caption, unless its panels fill more than a page.
+  layout(region => block(width: 100%, breakable: measure(it, width: region.width).height > region.height, it))
+} else { it }
 
 #set table(inset: (x: 5pt, y: 3.5pt), fill: (_, row) => if calc.odd(row) { luma(246) })
 #show table.cell.where(y: 0): strong
-#show table.cell: set block(breakable: false)
-#show table: it => {
-  let columns = it.columns.len()
-  set text(size: if columns <= 7 { 9pt } else if columns <= 10 { 7.5pt } else { 75pt / columns }, hyphenate: false)
-  set par(justify: false)
-  // A short table stays on one page.
-  block(breakable: it.children.len() > 14 * columns or repr(it).len() > 12000, it)
-}

@@ -1,0 +1,32 @@
+-- The first of two passes that keep content from being lost. Before Quarto reads the document,
+-- this one turns LaTeX and HTML into Pandoc's own elements, and embeds the images.
+local formulas = require("./formulas")
+local html = require("./html")
+local images = require("./images")
+local latex = require("./latex")
+
+local is_pdf = quarto.doc.is_format("typst")
+
+-- Our PDF is Typst's, so content for the format `pdf` is meant for it.
+local function count_as_pdf(element)
+  for _, key in ipairs({ "when-format", "unless-format" }) do
+    if element.attributes[key] == "pdf" or element.attributes[key] == "latex" then
+      element.attributes[key] = "typst"
+    end
+  end
+  return element
+end
+
+function Pandoc(doc)
+  -- A project's copy of the theme runs after the package's.
+  if doc.meta["casebrief-prepared"] or not (is_pdf or quarto.doc.is_format("html")) then return nil end
+  doc.meta["casebrief-prepared"] = true
+  local function learn(raw) formulas.learn_macros(raw.text) end
+  pandoc.Pandoc({}, doc.meta):walk({ RawBlock = learn, RawInline = learn })
+  doc.blocks = doc.blocks:walk({ RawBlock = html.plain_output })
+  if is_pdf then
+    doc.blocks = doc.blocks:walk(html.for_pdf):walk({ Div = count_as_pdf, Span = count_as_pdf })
+  end
+  doc.blocks = doc.blocks:walk(latex.filter):walk({ Math = formulas.expand_macros, Image = images.embed })
+  return latex.resolve_references(doc)
+end
