@@ -9,6 +9,10 @@ local found, passages = pandoc.List(), nil
 
 findings.source = os.getenv("CASEBRIEF_SOURCE") or quarto.doc.input_file
 
+function findings.beside(name)
+  return pandoc.path.join({ pandoc.path.directory(findings.source), name })
+end
+
 function findings.read(path)
   local file = io.open(path, "rb")
   local text = file and file:read("a")
@@ -19,7 +23,7 @@ end
 local function squash(text) return (text:gsub("[ \t\r\n>]+", "")) end
 
 local function add_passage(name, text)
-  local passage = { name = name, ends = {} }
+  local passage = { name = name, typed = text, ends = {} }
   local lines, length = {}, 0
   for line in (text .. "\n"):gmatch("(.-)\n") do
     table.insert(lines, squash(line))
@@ -43,17 +47,24 @@ local function add_file(path, seen)
   end
   add_passage(name, text)
   for included in text:gmatch("{{<%s*include%s+[\"']?(.-)[\"']?%s*>}}") do
-    add_file(pandoc.path.join({ pandoc.path.directory(findings.source), included }), seen)
+    add_file(findings.beside(included), seen)
   end
 end
 
-local function locate(clues)
+local function all_passages()
   if not passages then
-    passages = {}
+    passages = pandoc.List()
     add_file(findings.source, {})
   end
+  return passages
+end
+
+-- The text of the document and of what it includes, or of each cell of a notebook.
+function findings.texts() return all_passages():map(function(passage) return passage.typed end) end
+
+local function locate(clues)
   for _, clue in ipairs(clues) do
-    for _, passage in ipairs(passages) do
+    for _, passage in ipairs(all_passages()) do
       local at = squash(clue) ~= "" and passage.text:find(squash(clue), 1, true)
       for line, last in ipairs(at and passage.ends or {}) do
         if last >= at then return ("%s, line %d"):format(passage.name, line) end

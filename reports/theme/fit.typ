@@ -27,8 +27,15 @@
   layout(region => {
     let size = measure(it, width: if it.width != auto and it.width.ratio > 0% { region.width } else { auto })
     let ratio = calc.min(region.width / calc.max(size.width, 1pt), 0.88 * region.height / calc.max(size.height, 1pt))
-    if ratio >= 1 { it } else { scale(ratio * 100%, reflow: true, box(..size, it)) }
+    if ratio > 0.999 { return it }
+    image(it.source, alt: it.alt, width: ratio * size.width, height: ratio * size.height)
   })
+}
+
+// Highlighted code is a row of pieces, and a line can't break between them unless a box is there.
+#let wrapping-anywhere(body) = {
+  show raw.where(block: false): piece => box() + piece
+  body
 }
 
 // Quarto keeps a term and its definition on one page, however long.
@@ -53,10 +60,10 @@
 #let span-of(cell) = range(cell.x, cell.x + cell.at("colspan", default: 1))
 
 // Each column's width without wrapping, and the least at which it still reads well.
-#let column-widths(cells, words, size) = words.enumerate().map(((x, longest)) => {
+#let column-widths(cells, words, head, size) = words.enumerate().map(((x, longest)) => {
   let width(body) = measure(text(size: size, body)).width + table-padding + 0.5pt
   let own = cells.filter(cell => span-of(cell) == (x,))
-  let full = width(stack(..own.map(cell => if cell.y == 0 { strong(cell.body) } else { cell.body })))
+  let full = width(stack(..own.map(cell => if cell.y < head { strong(cell.body) } else { cell.body })))
   (full: full, least: calc.min(full, calc.max(width(strong(longest)), full / 5, 3 * size), 22 * size))
 })
 
@@ -99,22 +106,28 @@
 #let table-title(body) = block(sticky: true, below: 0.6em, text(size: 9pt, fill: luma(60), body))
 
 // A table wraps its text, then takes smaller type, and then splits by columns.
-#let fitted-table(body, stub: 1, words: ()) = layout(region => {
+#let fitted-table(body, head: 1, stub: 1, words: ()) = layout(region => {
   let whole = find-table(body)
   let cells = whole.children.map(child => child.at("children", default: (child,))).flatten()
   cells = cells.filter(cell => cell.func() == table.cell)
   if cells == () { return }
   set par(justify: false)
   set text(hyphenate: false)
+  show table.cell: cell => if cell.y < head { strong(cell) } else { cell }
   let (size, widths, groups) = (none, none, none)
   for each in table-sizes + (table-sizes.at(1),) {
-    (size, widths) = (each, column-widths(cells, words, each))
+    (size, widths) = (each, column-widths(cells, words, head, each))
     groups = column-groups(widths, calc.min(stub, words.len()), region.width)
     if groups.len() == 1 { break }
   }
   set text(size: size)
   for columns in groups {
-    let part = some-columns(whole, columns, share-out(columns.map(x => widths.at(x)), region.width))
+    // The author's `tbl-colwidths` hold if they leave each column its least width.
+    let is-given = groups.len() == 1 and whole.columns.zip(widths).all(((given, width)) => (
+      type(given) == relative and given.ratio * region.width >= width.least
+    ))
+    let shares = if is-given { whole.columns } else { share-out(columns.map(x => widths.at(x)), region.width) }
+    let part = some-columns(whole, columns, shares)
     // A short table stays on one page, and so leaves at most a short gap.
     let is-short = cells.last().y < 16 and measure(part, width: region.width).height < region.height / 4
     block(breakable: not is-short, part)

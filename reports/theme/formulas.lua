@@ -25,13 +25,24 @@ function formulas.learn_macros(text)
   return text
 end
 
+-- The macros of the front matter and of the .tex files that it names, which Quarto keeps for LaTeX.
+function formulas.learn_preamble()
+  local front = (findings.texts()[1] or ""):match("^%s*%-%-%-(.-)\n%-%-%-") or ""
+  formulas.learn_macros(front)
+  for name in front:gmatch("[%w_./-]+%.tex") do
+    formulas.learn_macros(findings.read(findings.beside(name)) or "")
+  end
+end
+
+function formulas.macros() return macros end
+
 -- Pandoc forgets a macro that a formula defines; MathJax, and so a notebook's author, doesn't.
 function formulas.expand_macros(formula)
   local text = formulas.learn_macros(formula.text)
   if text ~= formula.text and not text:match("%S") then return {} end
   if macros == "" then return nil end
   formula.text = text
-  local done, doc = pcall(pandoc.read, macros .. "\\[" .. text .. "\n\\]", "latex")
+  local done, _, doc = pcall(pandoc.log.silence, pandoc.read, macros .. "\\[" .. text .. "\n\\]", "latex")
   if done then doc:walk({ Math = function(expanded) formula.text = expanded.text end }) end
   return formula
 end

@@ -3,6 +3,7 @@ local findings = require("./findings")
 local html = {}
 
 local NOTE = "Interactive content is left out here. See the HTML version."
+local BROWSER_ONLY = "canvas iframe video audio embed object"
 local SHOWN_BY = "^%s*<!%-%- shown by: (.-) %-%->\n" -- analysis.runtime.rich_output writes this.
 
 local function is_html(element)
@@ -37,15 +38,26 @@ local function with_own_styles(text)
   end))
 end
 
+local function as_shown(tbl)
+  tbl.attributes["quarto-postprocess"] = "true" -- Or Quarto would strip the cells of their styles.
+  if not (tbl.classes:includes("dataframe") or tbl.identifier:match("^T_")) then return tbl end
+  tbl.identifier = "" -- With one, a Styler's table would take a number that it lacks in the HTML.
+  for column = (tbl.bodies[1] and tbl.bodies[1].row_head_columns or 0) + 1, #tbl.colspecs do
+    tbl.colspecs[column] = { "AlignRight", tbl.colspecs[column][2] }
+  end
+  return tbl
+end
+
 local function convert_whole(text, ...)
   local is_scripted = has_tag(text, "script") and not text:find("colab-df", 1, true)
   local shown = with_own_styles(text):gsub("<script.-</script>", ""):gsub("<style.-</style>", "")
   shown = shown:gsub("<button.-</button>", ""):gsub("<iframe.-</iframe>", "<canvas></canvas>")
   local blocks = read(shown):walk({
     Div = function(div) return div.content end,
+    Table = as_shown,
     Header = function(header) return pandoc.Para({ pandoc.Strong(header.content) }) end,
   })
-  if has_tag(shown, "canvas iframe video audio embed object") or (is_scripted and has_tag(shown, "div table")) then
+  if has_tag(shown, BROWSER_ONLY) or (is_scripted and has_tag(shown, "div table")) then
     blocks:insert(pandoc.Para(note(...)))
   end
   return blocks
@@ -57,13 +69,17 @@ local function convert_mixed(elements, holder)
   local parts, held, restored = {}, {}, 0
   for at, element in ipairs(elements) do
     if is_html(element) then
-      parts[at] = element.text
+      -- The reader would take the placeholder in a piece of code for its text.
+      parts[at] = element.text:gsub("^<code[^>]*>$", '<span data-code="">'):gsub("^</code>$", "</span>")
+        :gsub("^<font color=[\"']?([#%w]+)[^>]*>$", '<span style="color: %1">'):gsub("^</font>$", "</span>")
     else
-      table.insert(held, element)
-      parts[at] = ('<%s data-held="%d">x</%s>'):format(holder, #held, holder)
+      local tag = element.t == "Plain" and "span" or holder
+      table.insert(held, element.t == "Plain" and element.content or element)
+      parts[at] = ('<%s data-held="%d">x</%s>'):format(tag, #held, tag)
     end
   end
   local function restore(placeholder)
+    if placeholder.attributes.code then return pandoc.Code(pandoc.utils.stringify(placeholder)) end
     local number = tonumber(placeholder.attributes.held)
     restored = restored + (number and 1 or 0)
     return held[number] or (placeholder.t == "Div" and placeholder.content or nil)
@@ -83,7 +99,7 @@ local function convert_inlines(inlines)
     return pandoc.utils.blocks_to_inlines(convert_whole(element.text, element.text))
   end
   local needs_browser = inlines:find_if(function(element)
-    return is_html(element) and has_tag(element.text, "canvas iframe video audio embed object code pre")
+    return is_html(element) and has_tag(element.text, BROWSER_ONLY)
   end)
   local blocks = not needs_browser and convert_mixed(inlines, "span")
   if blocks then return pandoc.utils.blocks_to_inlines(blocks, { pandoc.LineBreak() }) end
@@ -96,7 +112,7 @@ local function convert_blocks(blocks)
   if not blocks:find_if(is_html) then return nil end
   local converted = pandoc.Blocks({})
   for _, block in ipairs(blocks) do
-    local is_structure = is_lone_tag(block) and not has_tag(block.text, "canvas iframe video audio embed object")
+    local is_structure = is_lone_tag(block) and not has_tag(block.text, BROWSER_ONLY)
     if not is_html(block) or is_structure or block.text:find("gt_table", 1, true) then
       converted:insert(block) -- Quarto has its own way with Great Tables.
     else

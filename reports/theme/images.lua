@@ -19,7 +19,7 @@ local function content_of(source)
   end
   local path = source:gsub("%%(%x%x)", function(code) return string.char(tonumber(code, 16)) end)
   local folder = pandoc.path.directory(findings.source)
-  for _, place in ipairs({ path, source, pandoc.path.join({ folder, path }) }) do
+  for _, place in ipairs({ path, source, findings.beside(path) }) do
     local content = findings.read(place)
     if content then return content end
   end

@@ -87,12 +87,27 @@ function convert(raw)
     return pandoc.Blocks({ pandoc.Para(whole) })
   end
   local text = formulas.learn_macros(raw.text)
-  local done, _, doc = pcall(pandoc.log.silence, pandoc.read, text, "latex+raw_tex")
+  local done, _, doc = pcall(pandoc.log.silence, pandoc.read, formulas.macros() .. text, "latex+raw_tex")
   if not done then return pandoc.Blocks({ pandoc.Plain(convert_command(raw, true)) }) end
   return doc.blocks:walk({ RawBlock = convert_leftover, RawInline = convert_leftover })
 end
 
-latex.filter = {
+-- Markdown leaves the braces of {\Large a title} as text on either side of the command.
+local function without_scoping_braces(inlines)
+  local open = 0
+  for at, each in ipairs(inlines) do
+    local following = inlines[at + 1]
+    if each.t == "Str" and open > 0 and each.text:find("}", 1, true) then
+      each.text, open = each.text:gsub("}", "", 1), open - 1
+    end
+    if each.t == "Str" and each.text:match("{$") and following and following.format == "tex" then
+      each.text, open = each.text:sub(1, -2), open + 1
+    end
+  end
+  return inlines
+end
+
+local filter = {
   RawBlock = function(raw)
     if is_latex(raw) and (raw.format == "tex" or quarto.doc.is_format("typst")) then return convert(raw) end
   end,
@@ -103,6 +118,8 @@ latex.filter = {
     return raw.text:match("%s$") and inlines .. { pandoc.Space() } or inlines
   end,
 }
+
+function latex.convert(blocks) return blocks:walk({ Inlines = without_scoping_braces }):walk(filter) end
 
 -- \ref and \eqref, once all labels are known: an equation's number, or a link to anything else.
 function latex.resolve_references(doc)

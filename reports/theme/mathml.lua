@@ -71,7 +71,9 @@ function writers.mi(node)
 end
 writers.mo = writers.mi
 
-function writers.mtext(node) return node.text == "" and "" or ("upright(%s)"):format(quoted(node.text)) end
+-- A space at either end of a text is also there as an element of its own.
+function writers.mtext(node) return ("upright(%s)"):format(quoted(node.text:match("^ *(.-) *$"))) end
+
 function writers.mn(node) return quoted(node.text) end
 function writers.mspace(node) return ("#h(%.3fem);"):format(tonumber(node.width:sub(1, -3)) or 0) end
 function writers.msqrt(node) return ("sqrt(%s)"):format(argument({ table.unpack(node) })) end

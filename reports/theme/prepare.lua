@@ -1,5 +1,6 @@
 -- The first of two passes that keep content from being lost. Before Quarto reads the document,
 -- this one turns LaTeX and HTML into Pandoc's own elements, and embeds the images.
+local delimiters = require("./delimiters")
 local formulas = require("./formulas")
 local html = require("./html")
 local images = require("./images")
@@ -21,12 +22,11 @@ function Pandoc(doc)
   -- A project's copy of the theme runs after the package's.
   if doc.meta["casebrief-prepared"] or not (is_pdf or quarto.doc.is_format("html")) then return nil end
   doc.meta["casebrief-prepared"] = true
-  local function learn(raw) formulas.learn_macros(raw.text) end
-  pandoc.Pandoc({}, doc.meta):walk({ RawBlock = learn, RawInline = learn })
-  doc.blocks = doc.blocks:walk({ RawBlock = html.plain_output })
+  formulas.learn_preamble()
+  doc.blocks = delimiters.restore(doc.blocks):walk({ RawBlock = html.plain_output })
   if is_pdf then
     doc.blocks = doc.blocks:walk(html.for_pdf):walk({ Div = count_as_pdf, Span = count_as_pdf })
   end
-  doc.blocks = doc.blocks:walk(latex.filter):walk({ Math = formulas.expand_macros, Image = images.embed })
+  doc.blocks = latex.convert(doc.blocks):walk({ Math = formulas.expand_macros, Image = images.embed })
   return latex.resolve_references(doc)
 end

@@ -4,8 +4,8 @@
   breakable: true,
   stroke: (left: 2pt + icon_color),
   {
-    // Quarto gives a callout of no kind a white background, and "None" for a missing title.
-    if background_color != white or "[None]" not in repr(title) {
+    // Quarto gives a callout of no kind this grey, and "None" for a missing title.
+    if background_color != rgb("#e6e6e6") or "[None]" not in repr(title) {
       let bar = block.with(width: 100%, inset: (x: 9pt, y: 6pt), below: 0pt, sticky: true)
       bar(fill: background_color, strong[#metadata(none)<callout-number>#title])
     }
@@ -38,4 +38,3 @@
 } else { it }
 
 #set table(inset: (x: 5pt, y: 3.5pt), fill: (_, row) => if calc.odd(row) { luma(246) })
-#show table.cell.where(y: 0): strong

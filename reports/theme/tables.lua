@@ -58,7 +58,8 @@ function tables.fit(tbl)
       cell.attributes["typst:breakable"] = tostring(is_tall or cell.row_span > 1)
     end
   end
-  local call = pandoc.Inlines({ pandoc.RawInline("typst", ("#fitted-table(stub: %d, words: ("):format(stub_columns(tbl))) })
+  local opening = ("#fitted-table(head: %d, stub: %d, words: ("):format(#tbl.head.rows, stub_columns(tbl))
+  local call = pandoc.Inlines({ pandoc.RawInline("typst", opening) })
   for _, column in ipairs(words) do
     local ranked = column:map(function(word) return { word = word, length = length(word) } end)
     ranked:sort(function(a, b) return a.length > b.length end)

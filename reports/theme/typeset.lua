@@ -19,10 +19,10 @@ local function keep_as_typed(word)
   end
 end
 
--- Progress bars print control characters, which have no glyph.
-local function without_controls(code)
-  code.text = code.text:gsub("[\0-\8\11\12\14-\31]", "")
-  return code
+local function fit_code(code)
+  code.text = code.text:gsub("[\0-\8\11\12\14-\31]", "") -- A progress bar's controls have no glyph.
+  if not code.text:find(("%S"):rep(60)) then return code end
+  return { pandoc.RawBlock("typst", "#wrapping-anywhere["), code, pandoc.RawBlock("typst", "]") }
 end
 
 -- Typst allows no page break inside a callout or a list, but a column's break does the same.
@@ -33,17 +33,17 @@ local function break_anywhere(raw)
   end
 end
 
--- Each header once, and then the functions that this pass calls.
-local function headers(includes)
+-- Each text once, without those for LaTeX or a browser, which Typst would print or stop at.
+local function for_typst(includes)
   local kept, seen = pandoc.List(), { [FIRST_HEADER] = true }
-  for _, include in ipairs(includes) do
+  for _, include in ipairs(includes or {}) do
     local text = pandoc.write(pandoc.Pandoc(pandoc.Blocks(include)), "typst")
     local key = pandoc.utils.sha1((text:gsub("[ \t\r\n]", "")))
-    if not seen[key] then kept:insert(include) end
+    local is_foreign = text:match("^%s*\\%a") or text:match("^%s*%%") or text:match("^%s*<[%a!]")
+    if not seen[key] and not is_foreign then kept:insert(include) end
     seen[key] = true
   end
-  local own = findings.read(quarto.utils.resolve_path("fit.typ"))
-  return kept .. { pandoc.Blocks({ pandoc.RawBlock("typst", own) }) }
+  return kept
 end
 
 function Pandoc(doc)
@@ -56,11 +56,12 @@ function Pandoc(doc)
     doc = doc:walk({ Table = tables.fit }):walk({
       Math = formulas.typesetter(doc, true),
       Str = keep_as_typed,
-      CodeBlock = without_controls,
+      CodeBlock = fit_code,
       RawBlock = break_anywhere,
       RawInline = break_anywhere,
     })
-    doc.meta["header-includes"] = headers(doc.meta["header-includes"] or {})
+    local functions = pandoc.RawBlock("typst", findings.read(quarto.utils.resolve_path("fit.typ")))
+    doc.meta["header-includes"] = for_typst(doc.meta["header-includes"]) .. { pandoc.Blocks(functions) }
   else
     if PANDOC_WRITER_OPTIONS.html_math_method == "mathml" then
       doc = doc:walk({ Math = formulas.typesetter(doc, false) })
