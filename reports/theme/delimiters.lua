@@ -3,7 +3,7 @@
 --
 -- Pandoc has read these as prose, and dropped some of their characters. So each is taken from the
 -- source, and put where the prose has the same outline: the characters that Markdown leaves alone.
-local findings = require("./findings")
+local findings = require("findings")
 local delimiters = {}
 
 local function outline(text) return (text:gsub("[%s\\*_^~'\".\128-\255-]", "")) end

@@ -79,12 +79,18 @@
   groups
 }
 
-// Every column gets its least width, and what is left goes to those that would wrap.
+// Every column gets its least width, and the widest give way first, down to a common limit.
 #let share-out(widths, room) = {
   let (least, full) = ("least", "full").map(key => widths.map(each => each.at(key)).sum())
   if full <= room { return widths.map(_ => auto) }
   if least >= room { return widths.map(each => each.least * (room / least)) }
-  widths.map(each => each.least + (each.full - each.least) * ((room - least) / (full - least)))
+  let within(limit) = widths.map(each => calc.clamp(limit, each.least, each.full))
+  let (low, high) = (0pt, room)
+  while high - low > 0.1pt {
+    let middle = (low + high) / 2
+    if within(middle).sum() > room { high = middle } else { low = middle }
+  }
+  within(low)
 }
 
 #let some-columns(whole, columns, widths) = {

@@ -1,7 +1,7 @@
 -- A document's mathematics: its macros, its labels, and each formula in the format's own terms.
-local findings = require("./findings")
-local mathml = require("./mathml")
-local tex = require("./tex")
+local findings = require("findings")
+local mathml = require("mathml")
+local tex = require("tex")
 local formulas = {}
 
 local DEFINITIONS = {

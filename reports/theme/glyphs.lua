@@ -1,5 +1,5 @@
 -- Typst draws an empty box for a character that no font has, and says nothing.
-local findings = require("./findings")
+local findings = require("findings")
 local glyphs = {}
 
 -- Typst's own fonts have Latin, Greek, Cyrillic and the usual punctuation and operators.

@@ -1,5 +1,5 @@
 -- HTML in the prose and in cells' outputs, which Quarto would leave out of the PDF.
-local findings = require("./findings")
+local findings = require("findings")
 local html = {}
 
 local NOTE = "Interactive content is left out here. See the HTML version."

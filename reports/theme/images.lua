@@ -1,5 +1,5 @@
 -- Embeds an image from wherever it lies. Typst reads no file outside the project.
-local findings = require("./findings")
+local findings = require("findings")
 local images = {}
 
 -- Typst goes by a file's name, and a browser by its content.

@@ -1,6 +1,6 @@
 -- LaTeX outside dollar signs, which Quarto would leave out of the HTML and of a Typst PDF.
-local findings = require("./findings")
-local formulas = require("./formulas")
+local findings = require("findings")
+local formulas = require("formulas")
 local latex = {}
 
 local function set(words)

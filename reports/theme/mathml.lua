@@ -1,6 +1,6 @@
 -- Writes the MathML that the HTML shows as Typst, so that both formats say the same.
 -- Pandoc's own Typst misplaces the scripts of norms and fractions, and the limits of \underset.
-local tex = require("./tex")
+local tex = require("tex")
 local mathml = {}
 
 local ENTITIES = { amp = "&", lt = "<", gt = ">", quot = '"' }

@@ -1,10 +1,10 @@
 -- The first of two passes that keep content from being lost. Before Quarto reads the document,
 -- this one turns LaTeX and HTML into Pandoc's own elements, and embeds the images.
-local delimiters = require("./delimiters")
-local formulas = require("./formulas")
-local html = require("./html")
-local images = require("./images")
-local latex = require("./latex")
+local delimiters = require("delimiters")
+local formulas = require("formulas")
+local html = require("html")
+local images = require("images")
+local latex = require("latex")
 
 local is_pdf = quarto.doc.is_format("typst")
 

@@ -1,5 +1,5 @@
 -- A reference that leads nowhere gets a warning, where Typst would stop and the HTML say nothing.
-local findings = require("./findings")
+local findings = require("findings")
 local references = {}
 
 local function known_citations(doc)

@@ -27,7 +27,9 @@ local function without_code(doc)
       end
     end,
   })
-  return asked and doc:walk({ CodeBlock = put_away }) or nil
+  if not asked then return nil end
+  if is_pdf then doc.blocks:insert(1, pandoc.RawBlock("typst", "#show: floating-pictures")) end
+  return doc:walk({ CodeBlock = put_away })
 end
 
 return { { Pandoc = without_code, Div = centre_byline } }

@@ -37,4 +37,14 @@
   layout(region => block(width: 100%, breakable: measure(it, width: region.width).height > region.height, it))
 } else { it }
 
+// With no code to stay beside, a tall picture lets the text after it fill the page.
+#let floating-pictures(body) = {
+  show figure.where(kind: "quarto-float-fig"): it => context {
+    let height = measure(it, width: page.width * 0.8).height
+    if height < page.height * 0.36 or height > page.height * 0.8 { return it }
+    place(if here().page() == 1 { bottom } else { auto }, float: true, it)
+  }
+  body
+}
+
 #set table(inset: (x: 5pt, y: 3.5pt), fill: (_, row) => if calc.odd(row) { luma(246) })

@@ -1,11 +1,11 @@
 -- The second of two passes that keep content from being lost. After Quarto's own filters, this one
 -- typesets formulas and tables, and reports what both passes found.
-local findings = require("./findings")
-local formulas = require("./formulas")
-local glyphs = require("./glyphs")
-local html = require("./html")
-local references = require("./references")
-local tables = require("./tables")
+local findings = require("findings")
+local formulas = require("formulas")
+local glyphs = require("glyphs")
+local html = require("html")
+local references = require("references")
+local tables = require("tables")
 
 local is_pdf = quarto.doc.is_format("typst")
 -- The SHA-1 of the first release's report.typ without white space. Its rules clip tall tables.
