@@ -11,7 +11,7 @@ from analysis.runtime.paths import SHIPPED, existing_file
 from analysis.tables.formats import kind_of, open_text, refuse_if_larger
 from analysis.tables.options import ReadOptions
 from analysis.tables.reader import Source, read_table
-from analysis.text.words import spelling
+from analysis.text.words import plain_letters, spelling
 
 DEFAULT = SHIPPED / "data" / "keywords.csv"
 MAX_CATEGORIES, MAX_KEYWORDS, MAX_BYTES = 50, 2000, 10 * 2**20
@@ -94,7 +94,7 @@ def _checked(file: str, entries: Iterable[tuple[Any, Any]]) -> Keywords:
         for word in filter(None, (" ".join(word.split()) for word in words if word)):
             if not spelling(word):
                 raise InputError(f"{file}: {word!r} in {name} holds no word. Delete it.")
-            distinct.setdefault(spelling(word), word)
+            distinct.setdefault(plain_letters(word), word)
         if not distinct:
             raise InputError(f"{file}: the category {name} has no terms. Add some, or delete it.")
         categories[name] = list(distinct.values())

@@ -15,7 +15,7 @@ from analysis.text.dictionary import Keywords
 from analysis.text.model import TextModel, embed
 from analysis.text.neighbours import insert_ranked
 from analysis.text.terms import Scanner, Terms, count_terms
-from analysis.text.words import TOKEN, stem
+from analysis.text.words import TOKEN, close_lines, stem
 
 # From this cosine up, the report calls a term a match. The vector keeps lower scores too.
 MATCH = 0.7
@@ -72,7 +72,8 @@ class Features:
         for start, term in zip(starts, terms, strict=True):
             if names[term] in matches:
                 matched.update(range(start, start + len(names[term].split())))
-        return [token.span() for at, token in enumerate(TOKEN.finditer(text)) if at in matched]
+        tokens = TOKEN.finditer(close_lines(text))
+        return [token.span() for at, token in enumerate(tokens) if at in matched]
 
     def frame(self) -> pd.DataFrame:
         """The vectors, with columns named "category: keyword"."""

@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack, vstack
 
+from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
 from analysis.text.dictionary import read_keywords
 from analysis.text.distinct import distinct_texts
 from analysis.text.keywords import Features, keyword_vectors
-from analysis.text.meaning import Directions, meaning_vectors, reads_sentences
+from analysis.text.meaning import Meaning, fit_meaning
 from analysis.text.model import TextModel
+from analysis.text.stock import Stock, find_stock
 from analysis.text.terms import Terms, count_terms
 from analysis.text.vectors import Vectors, unit_rows
 from analysis.text.wording import Wording, presence
@@ -25,8 +26,8 @@ OPENING_WORDS = 8
 def vectorize(texts: Sequence[str | None] | pd.Series, model: TextModel | None) -> Vectors:
     """A row for each text, such that the dot product of two rows is their likeness.
 
-    The likeness is the narratives report's score, and depends on all the texts: what is common
-    among them counts for less. The costly steps are cached.
+    The likeness is the narratives report's score, and depends on all the texts: stock sentences
+    that recur among them are set aside. The costly steps are cached.
 
     Parameters
     ----------
@@ -59,63 +60,77 @@ def vectorize(texts: Sequence[str | None] | pd.Series, model: TextModel | None) 
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
-    """What was learned from a corpus. `meaning` and `tfidf` have a row for each of its texts."""
+class Blend:
+    """What was learned from a corpus, with which any text becomes a vector among its texts."""
 
-    texts: pd.Series
-    features: Features
     weights: Mapping[str, float]
-    sentences: bool
-    meaning: np.ndarray
-    directions: Directions
+    meaning: Meaning
     wording: Wording
-    tfidf: csr_array
 
-    @cached_property
-    def vectors(self) -> Vectors:
-        return self._blend(self.texts, self.features, self.meaning, self.tfidf)
-
-    @property
-    def meaning_name(self) -> str:
-        return "sentence vectors" if self.sentences else "mean word vectors"
-
-    def place(self, text: str) -> tuple[Features, Vectors]:
-        """A new text's features, and its vector among the corpus's."""
-        texts, own = pd.Series([text]), self.features
-        features = keyword_vectors(texts, own.dictionary, own.model, own.k)
-        meaning = meaning_vectors(texts, features, self.sentences)
-        return features, self._blend(texts, features, meaning, self.wording.tfidf(features.terms))
-
-    def _blend(
-        self, texts: pd.Series, features: Features, meaning: np.ndarray, tfidf: csr_array
-    ) -> Vectors:
+    def vectors(self, texts: pd.Series, features: Features, meanings: np.ndarray) -> Vectors:
         scale = {part: np.float32(weight**0.5) for part, weight in self.weights.items()}
         dense = [
-            scale["meaning"] * self.directions.project(meaning),
+            scale["meaning"] * self.meaning.project(meanings),
             # Squaring quiets the low scores that a model gives to almost any pair of words.
             scale["keywords"] * unit_rows(features.vectors**2),
         ]
         sparse = [
-            scale["wording"] * presence(tfidf),
+            scale["wording"] * presence(self.wording.tfidf(features.terms)),
             scale["opening"] * presence(self.wording.tfidf(_openings(texts))),
         ]
         return Vectors.of(np.hstack(dense), hstack(sparse, "csr"))
 
 
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """A corpus's texts without their stock sentences, as vectors.
+
+    `shortened` has what is left of those that had any. The rest have a row for each text.
+    """
+
+    stock: Stock
+    shortened: pd.Series
+    features: Features
+    blend: Blend
+    meanings: np.ndarray
+    vectors: Vectors
+
+    def place(self, text: str) -> tuple[Features, Vectors]:
+        """A new text's features, and its vector among those of the corpus."""
+        own, whole = self.features, pd.Series([text])
+        texts = self.stock.accounts(whole).reindex([0]).fillna(whole)
+        features = keyword_vectors(texts, own.dictionary, own.model, own.k)
+        meanings = self.blend.meaning.read(texts, features)
+        return features, self.blend.vectors(texts, features, meanings)
+
+
 def fit_likeness(
-    texts: pd.Series, features: Features, weights: Mapping[str, float] = WEIGHTS
+    texts: pd.Series,
+    features: Features,
+    weights: Mapping[str, float] = WEIGHTS,
+    exact: bool = False,
 ) -> Likeness:
-    """`features` must be those of `texts`. With no model, meaning gets no weight."""
+    """`features` must be those of `texts`. With `exact`, the model reads even a large corpus."""
     shares = dict.fromkeys(WEIGHTS, 0.0) | dict(weights)
     shares["meaning"] *= features.model is not None
     if shares.keys() != WEIGHTS.keys() or min(shares.values()) < 0 or not any(shares.values()):
         raise InputError(f"The weights are for {', '.join(WEIGHTS)}; some must be above 0.")
     shares = {part: weight / sum(shares.values()) for part, weight in shares.items()}
-    sentences = reads_sentences(texts, features)
-    meaning = meaning_vectors(texts, features, sentences)
-    wording = Wording.of(features.terms)
-    tfidf, directions = wording.tfidf(features.terms), Directions.of(meaning)
-    return Likeness(texts, features, shares, sentences, meaning, directions, wording, tfidf)
+
+    stock, shortened = find_stock(texts, features.keyword_stems)
+    if len(shortened):
+        texts = shortened.reindex(texts.index).fillna(texts)
+        features = keyword_vectors(texts, features.dictionary, features.model, features.k)
+    return Likeness(stock, shortened, features, *_fit_blend(texts, features, shares, exact))
+
+
+@cached
+def _fit_blend(
+    texts: pd.Series, features: Features, weights: Mapping[str, float], exact: bool
+) -> tuple[Blend, np.ndarray, Vectors]:
+    meaning, meanings = fit_meaning(texts, features, exact)
+    blend = Blend(weights, meaning, Wording.of(features.terms))
+    return blend, meanings, blend.vectors(texts, features, meanings)
 
 
 def _openings(texts: pd.Series) -> Terms:

@@ -9,8 +9,9 @@ from itertools import count, islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.text.negation import find_negated, role_of
-from analysis.text.words import MARKS, fold, has_meaning, stem, tokenise
+from analysis.text.negation import find_negated
+from analysis.text.roles import role_of
+from analysis.text.words import MARKS, close_lines, fold, has_meaning, stem, tokenise
 
 TOKENS_A_BATCH = 500_000
 LOWER, CAPITAL, OTHER = range(3)
@@ -68,7 +69,7 @@ class Scanner:
 
     def number(self, text: str) -> np.ndarray:
         """The text's tokens as numbers, closed by a full stop."""
-        pieces = map(self._pieces.__getitem__, f"{text} .".split())
+        pieces = map(self._pieces.__getitem__, f"{close_lines(text)} .".split())
         return np.frombuffer(b"".join(pieces), np.int32)
 
     def facts(self, tokens: np.ndarray) -> np.ndarray:

@@ -5,9 +5,21 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-# A word, or a mark that ends a clause. A slash does so only after a space.
-TOKEN = re.compile(r"[wW]/[oO]\b|[^\W_]+(?:['’][^\W_]+)*|[.,;:!?()]|(?<!\S)/")
-MARKS = frozenset(".,;:!?()/")
+APOSTROPHES = "'’‘`´ʼʻʹ′‛＇ꞌ\x92"
+# In these, any mark at all stands for the apostrophe.
+NEGATED_VERB = re.compile(
+    r"(?:did|does|do|was|were|is|are|has|have|had|could|would|should|ca|wo)n(?:â€™|[^\w\s])t\b",
+    re.IGNORECASE,
+)
+# A word, or a mark that ends a clause. A slash or a hyphen does so only after a space.
+TOKEN = re.compile(
+    rf"w/o\b|{NEGATED_VERB.pattern}|[^\W_]+(?:[{APOSTROPHES}][^\W_]+)*|[.,;:!?()=–—]|(?<!\S)[/-]",
+    re.IGNORECASE,
+)
+MARKS = frozenset(".,;:!?()=–—/-")
+# A line's end closes a clause, unless the line was wrapped: it is long, or goes on in lower case.
+LINE_END = re.compile(r"(?<![^\n]{60})\n(?=\s*[^\sa-z])|\n(?=[\w ]{1,25}:)")
+_PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 EMAIL = re.compile(r"(?<![\w.+'%-])[\w.+'%-]+@[\w-]+(?:\.[\w-]+)+")
 
 
@@ -31,12 +43,24 @@ def tokenise(text: str) -> list[str]:
     return TOKEN.findall(EMAIL.sub(" ", text) if "@" in text else text)
 
 
+def close_lines(text: str) -> str:
+    """The text, at the same length, with a semicolon for each line end that closes a clause."""
+    return LINE_END.sub(";", text) if "\n" in text else text
+
+
+def plain_letters(text: str) -> str:
+    """Without capitals or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text)
+    return "".join(each for each in letters if not unicodedata.combining(each)).casefold()
+
+
 def fold(token: str) -> str:
-    """Without capitals, accents or a possessive ending."""
-    letters = (
-        each for each in unicodedata.normalize("NFKD", token) if not unicodedata.combining(each)
-    )
-    return "".join(letters).casefold().replace("’", "'").removesuffix("'s")
+    """Without capitals, accents or a possessive ending, and with a plain apostrophe."""
+    if NEGATED_VERB.fullmatch(token):
+        token = token[: token.lower().rindex("n") + 1] + "'t"
+    return plain_letters(token.translate(_PLAIN_APOSTROPHES)).removesuffix("'s")
 
 
 def spelling(phrase: str) -> str:

@@ -43,9 +43,13 @@ def compare_methods(
             by_k[k] = _precision(Vectors.of(unit_rows(features.with_k(k, rows))), codes)
         methods[DEFAULT] = _precision(likeness.vectors[rows], codes)
         if features.model:
-            methods[likeness.meaning_name] = _precision(Vectors.of(likeness.meaning[rows]), codes)
+            methods[likeness.blend.meaning.method] = _precision(
+                Vectors.of(likeness.meanings[rows]), codes
+            )
         methods[KEYWORDS] = by_k[features.k]
-        methods["TF-IDF"] = _precision(Vectors.of(sparse=likeness.tfidf[rows]), codes)
+        methods["TF-IDF"] = _precision(
+            Vectors.of(sparse=likeness.blend.wording.tfidf(features.terms)[rows]), codes
+        )
         methods[CHANCE] = (np.bincount(codes)[codes] - 1).mean() / (len(rows) - 1), np.nan
     return Precisions(_as_frame(methods), _as_frame(by_k), len(rows), len(names))
 

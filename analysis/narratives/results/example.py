@@ -1,5 +1,6 @@
 """One incident, from its words to its keyword vector, on the page."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -111,7 +112,7 @@ def explain(
 
 def _marked(text: str, features: Features) -> Prose:
     """The text as a quotation, with each matched term that isn't negated in bold."""
-    whole = " ".join(mask(text).split())
+    whole = mask(text).strip()
     shown, pieces, done = whole[:MOST_CHARACTERS], ["> "], 0
     for start, end in features.matched_spans(shown):
         pieces += [_with_spaces(shown[done:start]), prose("**{word}**", word=shown[start:end])]
@@ -123,4 +124,4 @@ def _marked(text: str, features: Features) -> Prose:
 
 
 def _with_spaces(text: str) -> str:
-    return " ".join(map(escape, text.split(" ")))
+    return " ".join(map(escape, re.split(r"\s+", text)))

@@ -41,16 +41,19 @@ class Index(Ranking, Result):
 
     def figures(self) -> dict[str, Any]:
         """The weights, and what stands for meaning."""
-        return {"weights": dict(self.likeness.weights), "meaning": self.likeness.meaning_name}
+        return {
+            "weights": dict(self.likeness.blend.weights),
+            "meaning": self.likeness.blend.meaning.method,
+        }
 
     def _parts(self) -> pd.Series:
         names = {
-            "meaning": f"meaning (by {self.likeness.meaning_name})",
+            "meaning": f"meaning (by {self.likeness.blend.meaning.method})",
             "wording": "shared stems",
             "keywords": "the keyword vector",
             "opening": f"the first {OPENING_WORDS} words",
         }
-        return pd.Series({names[part]: w for part, w in self.likeness.weights.items() if w})
+        return pd.Series({names[part]: w for part, w in self.likeness.blend.weights.items() if w})
 
 
 def build_index(
