@@ -56,6 +56,11 @@ class Records:
         return build_timeline(self.rows, len(self.ids))
 
     @cached_property
+    def events_on_several_days(self) -> int:
+        """The number of events whose rows differ in date."""
+        return int((self.rows.groupby("event")["day"].nunique() > 1).sum())
+
+    @cached_property
     def volume(self) -> Volume:
         """The rows in each month, and where they collapse."""
         return measure_volume(self.rows["day"])

@@ -31,24 +31,25 @@ def compare_groups(
             {"column": column, "group": group, "threshold": cut}
             | {"people": rows.sum(), "predicted": p[rows].mean()}
             | share("observed", y[rows], parties[rows])
-            | share("false_positive", p[stayed_out] >= cut, parties[stayed_out])
-            | share("false_negative", p[came_back] < cut, parties[came_back])
+            | share("false_positive", p[stayed_out] >= cut, parties[stayed_out], alike=True)
+            | share("false_negative", p[came_back] < cut, parties[came_back], alike=True)
             for cut in cuts
         ]
     return pd.DataFrame(rates), curves
 
 
-def share(name: str, hits: Array, parties: Array) -> dict[str, float]:
+def share(name: str, hits: Array, parties: Array, alike: bool = False) -> dict[str, float]:
     """The share of hits and its 95% interval, under `name`, `name_low` and `name_high`.
 
     Companions fare alike, so the counts shrink by the design effect: the variance of the parties'
-    totals over that of independent people. With no variation to go by, a party counts as one.
+    totals over that of independent people. A party counts as one if there is no variation to go
+    by, or if it is known to be `alike`: companions share most features, and so their flags.
     """
     names = name, f"{name}_low", f"{name}_high"
     if not len(hits):
         return dict.fromkeys(names, np.nan)
     party, errors = pd.factorize(parties)[0], hits - hits.mean()
-    spread = errors if errors.any() else np.ones(len(hits))
+    spread = np.ones(len(hits)) if alike or not errors.any() else errors
     design_effect = max(np.square(np.bincount(party, spread)).sum() / np.square(spread).sum(), 1)
     bounds = share_interval(hits.sum() / design_effect, len(hits) / design_effect)
     return dict(zip(names, map(float, (hits.mean(), *bounds)), strict=True))

@@ -26,6 +26,7 @@ class Audit(Result):
         return reading.figures() | {
             "rows_read": reading.rows + sum(reading.left_out.values()),
             "impossible_ages": self.records.impossible_ages,
+            "events_on_several_days": self.records.events_on_several_days,
             "people": len(self.records.ids),
             "arrests": len(self.records.arrests),
             "observed_until": str(as_dates(self.cohorts[0].end)),
@@ -49,7 +50,7 @@ class Audit(Result):
 
     def cleaning(self) -> Prose:
         """Whether the records thin out, and what was left out of them."""
-        records, days = self.records, self.records.rows["day"]
+        records = self.records
         parts = [self._volume(), page.account(records.reading)]
         if any("stand-in" in reason for reason in records.reading.left_out):
             parts.append(prose("A stand-in, such as UNKNOWN, links nobody and is no companion."))
@@ -65,8 +66,8 @@ class Audit(Result):
                     high=OLDEST,
                 )
             )
-        if spread := int((days.groupby(records.rows["event"]).nunique() > 1).sum()):
-            sentence = "In {events}, the rows differ in date, and each person joins on their own."
+        if spread := records.events_on_several_days:
+            sentence = "In {events}, the rows differ in date, so each person joins on theirs."
             parts.append(prose(sentence, events=count(spread, "event")))
         if absent := [role for role in NEEDS.optional if role not in records.reading.columns]:
             parts.append(prose("The file has no column for {}.", listing(absent, "or")))

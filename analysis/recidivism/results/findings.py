@@ -65,9 +65,9 @@ def _point(cohort: Cohort, fit: Evaluation | Unavailable) -> Prose:
         return prose(sentence, ordinal=ordinal, **found)
     return prose(
         "**After a {ordinal} arrest, {answer}.** Of {people} people{who}, {share:.0%} were "
-        "re-arrested within {horizon}. Shown one who was and one who was not, the best model picks "
-        "the right one {auc[without]:.1%} of the time from their own records, and {auc[with]:.1%} "
-        "with the network. A coin gets 50%.",
+        "re-arrested within {horizon}. Shown one who was and one who was not, a coin picks right 50% "
+        "of the time, the best model {auc[without]:.1%} without the network, and {auc[with]:.1%} "
+        "with it.",
         ordinal=ordinal,
         answer=ANSWERS[found["verdict"]],
         people=len(cohort),
