@@ -92,7 +92,7 @@ def test_brier_scores_and_page_one_agree_with_scikit_learn(with_effect):
     page = recidivism.findings(recidivism.audit(with_effect.design.cohort), with_effect).summary()
     page = page.replace("\\", "")
     own = max(roc_auc_score(y, held_out["baseline", model]) for model in MODELS)
-    assert "the network helps" in page and f"{own:.1%} without the network" in page
+    assert "the network helps" in page and f"{own:.1%} of the time without the network" in page
     assert "2003-01-01 to 2010-12-31" in page and "NoUnique as the person" in page
 
 

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from analysis import recidivism
 from analysis.models import Forest
-from tests.support import HOSTILE, html_text, pdf_text, render, squash
+from tests.support import HOSTILE, html_text, pdf_pages, pdf_text, render, squash
 
 
 def test_the_burglaries_run_with_a_short_horizon_and_name_nobody(real_data, tmp_path):
@@ -37,6 +37,7 @@ def test_the_burglaries_run_with_a_short_horizon_and_name_nobody(real_data, tmp_
 
     text = html_text(out / "recidivism.html")
     assert "Arrest is not offending" in text and "too small to model" in text
+    assert "Neither clearly beats a coin" in text
     assert "Simulated" not in text
     assert not any("OID#" in file.read_text() for file in out.iterdir())
 
@@ -50,6 +51,10 @@ def test_hostile_text_shows_as_typed(tmp_path):
     page, pdf = html_text(out / "recidivism.html"), pdf_text(out / "recidivism.pdf")
     for text in [*HOSTILE, header, "@a $b$.csv"]:
         assert text in page and squash(text) in pdf
+    opening = squash(pdf_pages(out / "recidivism.pdf")[0])
+    for text in ["After a first arrest,", "dated 2003-01", "NoUnique as the person", "Figure 1"]:
+        assert squash(text) in opening
+    assert "LogisticRegression" in page and "LogisticRegression" not in pdf
     assert "{python}" not in page and "np.float" not in page
     groups = pd.read_csv(out / "recidivism_groups.csv")["group"]
     assert groups.str.endswith("=1+1").any() and not groups.str.startswith(("=", "@")).any()

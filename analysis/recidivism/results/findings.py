@@ -55,7 +55,8 @@ def _headline(fit: Evaluation | Unavailable) -> dict[str, Any]:
         return fit.figures()
     scores, sets = fit.scores, {"without": ["baseline"], "with": HONEST}
     areas = {side: scores.auc[scores.best(*names)].value for side, names in sets.items()}
-    return {"verdict": scores.verdict, "auc": areas}
+    beats_chance = any(scores.auc[scores.best(*names)].low > 0.5 for names in sets.values())
+    return {"verdict": scores.verdict, "auc": areas, "beats_chance": beats_chance}
 
 
 def _point(cohort: Cohort, fit: Evaluation | Unavailable) -> Prose:
@@ -65,9 +66,10 @@ def _point(cohort: Cohort, fit: Evaluation | Unavailable) -> Prose:
         return prose(sentence, ordinal=ordinal, **found)
     return prose(
         "**After a {ordinal} arrest, {answer}.** Of {people} people{who}, {share:.0%} were "
-        "re-arrested within {horizon}. Shown one who was and one who was not, a coin picks right 50% "
-        "of the time, the best model {auc[without]:.1%} without the network, and {auc[with]:.1%} "
-        "with it.",
+        "re-arrested within {horizon}. Shown one who was and one who was not, the best model picks "
+        "right {auc[without]:.1%} of the time without the network, and {auc[with]:.1%} with it. "
+        "{coin}",
+        coin="A coin gets 50%." if found["beats_chance"] else "Neither clearly beats a coin.",
         ordinal=ordinal,
         answer=ANSWERS[found["verdict"]],
         people=len(cohort),

@@ -84,6 +84,7 @@ class Network(Result):
                 style = display.series_style(index, len(self.shape.growth) <= MOST_YEARS_LISTED)
                 growth.plot(self.shape.growth[name], label=TITLES[index], **style)
             growth.set(xlabel="Year", ylabel="Total", ylim=(0, 1.35 * growth.get_ylim()[1]))
+            growth.set_xlim(self.shape.growth.index[0] - 0.9, self.shape.growth.index[-1] + 0.9)
             growth.locator_params("x", nbins=3, integer=True, min_n_ticks=1)
             growth.yaxis.set_major_formatter("{x:,.10g}")
             growth.legend(loc="upper left", fontsize=7)

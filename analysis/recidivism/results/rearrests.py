@@ -71,6 +71,8 @@ class Rearrests(Result):
             curve.axvline(cohort.horizon_days, color=display.GREY, linestyle="--", linewidth=0.8)
             curve.set(xlabel="Days since the index arrest", ylabel="Re-arrested so far")
             trend.set(xlabel="Year of the index arrest", ylabel="Within the horizon")
+            if trend.dataLim.width == 0:  # Around one year, matplotlib would show two centuries.
+                trend.set_xlim(trend.dataLim.x0 - 0.9, trend.dataLim.x0 + 0.9)
             trend.locator_params("x", nbins=6, integer=True, min_n_ticks=1)
             for ax in plot.axes:
                 ax.set_ylim(0, min(1.15 * ax.get_ylim()[1], 1.02))

@@ -48,8 +48,8 @@ def score_table(scores: Scores, caption: str) -> Table:
 def gain_plot(panels: dict[str, Scores]) -> Plot:
     """The gains that use no future, in a panel under each title."""
     caption = (
-        "What the network adds to the AUC, with 95% intervals. Where a line crosses zero, the "
-        "gain may be chance."
+        "What the network adds to the AUC, which is how often a model picks right, with 95% "
+        "intervals. Where a line crosses zero, the gain may be chance."
     )
     alt = "The gain in AUC from a person's own links and from their companions', for each model."
     with display.new_panels(caption, alt, len(panels), sharex=True, sharey=True) as plot:
