@@ -149,7 +149,7 @@ def rules(
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads slow the start.
     gc.disable()  # Itemsets are millions of tuples, and no cycles.
-    from analysis.rules.command import list_rules
+    from analysis.rules.results.listing import list_rules
 
     for name in ("items", "add"):
         listed = [part.strip() for given in options[name] for part in given.split(",")]

@@ -91,7 +91,7 @@ class Casting:
         self._keys = {name: name_key(name) for name in self.names}
         self._cells = cache(lambda name: _filled(sample(names.index(name))))
         self._passed_over: dict[str, str] = {}
-        self.chosen = {role: self._own(name) for role, name in needs.chosen(columns).items()}
+        self.chosen = {role: self.own_name(name) for role, name in needs.chosen(columns).items()}
         self.columns = dict(self.chosen)
         self._refuse_chosen_flags()
         self._cast_clock()
@@ -103,7 +103,7 @@ class Casting:
     def has(self, need: str) -> bool:
         return any(self.columns.keys() >= set(way) for way in WAYS.get(need, [(need,)]))
 
-    def require(self, needs: Iterable[str], before: str = "", after: str = "") -> None:
+    def require(self, needs: Iterable[str], after: str = "") -> None:
         """Refuse with one message that lists every need that is not met, and guesses at each."""
         missing = [need for need in needs if not self.has(need)]
         if not missing:
@@ -119,7 +119,7 @@ class Casting:
         ]
         listed = in_words((self.needs.called.get(role, role) for role in roles), last="or")
         sentences = [
-            before or f"{self.file} has no column for {listed}.",
+            f"{self.file} has no column for {listed}.",
             *(self._passed_over[role] for role in roles if role in self._passed_over),
             f"Its columns are: {list_columns(self.names)}.",
             after,
@@ -128,7 +128,7 @@ class Casting:
         ]
         raise InputError(" ".join(filter(None, sentences)))
 
-    def _own(self, name: str) -> str:
+    def own_name(self, name: str) -> str:
         """The file's spelling of a name. Whether twins of it agree is the reader's to check."""
         spellings = (own for own in self.names if column_key(own) == column_key(name))
         return next(spellings, None) or named_column(self.file, self.names, name)

@@ -7,8 +7,13 @@ same exact point and minute. Ids and points come as whole numbers, with 0 for no
 import numpy as np
 
 from analysis.incidents.clock import LEAST
+from analysis.incidents.content import UNKNOWN
 from analysis.incidents.placeholders import NEVER_EXACT
 
+# Cells that stand for no id or no coordinate, for a reader that keeps only hashes of them.
+NO_KEY = {"0", "0.0", "-1", "-1.0", "(0.0, 0.0)", "(0, 0)"} | {
+    spelling for word in UNKNOWN for spelling in (word, word.upper(), word.capitalize())
+}
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 

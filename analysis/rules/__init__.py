@@ -7,18 +7,19 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {
-    "apriori_levels": "apriori",
-    "describe": "overview",
-    "discover": "discovery",
-    "find_data": "inputs",
-    "from_lists": "baskets",
-    "header": "inputs",
-    "load": "reading",
-    "mine": "itemsets",
-    "over_years": "years",
-    "place_periods": "places",
-    "rule_network": "network",
-    "simulate": "sample",
+    "apriori_levels": "results.apriori",
+    "compare_parts": "results.parts",
+    "describe": "results.overview",
+    "discover": "results.discovery",
+    "find_data": "results.opening",
+    "from_lists": "data.baskets",
+    "header": "results.opening",
+    "load": "data.reading",
+    "mine": "methods.itemsets",
+    "over_years": "results.parts",
+    "place_periods": "results.places",
+    "rule_network": "results.network",
+    "simulate": "data.sample",
 }
 __all__ = list(_MODULES)
 

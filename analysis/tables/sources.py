@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from analysis.runtime.errors import InputError
-from analysis.runtime.paths import existing_file, working_dir
+from analysis.runtime.paths import existing_input
 from analysis.runtime.wording import in_words
 from analysis.tables.options import ReadOptions
 
@@ -47,21 +47,17 @@ def size_of(file: File) -> int:
 def find_files(source: Paths, options: ReadOptions) -> Files:
     """Every file that the user's path or paths stand for, each once."""
     listed = [source] if isinstance(source, str | Path) else list(source)
-    if len(listed) == 1 and not (working_dir() / Path(listed[0]).expanduser()).exists():
-        listed = list(str(listed[0]).split(","))
+    found = (existing_input(str(given), "file") for given in listed)
+    paths = [path for each in found for path in (each if isinstance(each, list) else [each])]
     members: dict[str, File] = {}
-    names = []
-    for given in listed:
-        path = working_dir() / Path(given).expanduser()
-        names.append(path.name or str(given))
-        if path.is_dir():
-            found = _tables_in(path.resolve(), options)
-        elif existing_file(given).suffix.lower() == ".zip":
-            found = _tables_in(_open_zip(path.resolve()), options)
+    for path in paths:
+        whole = path.resolve()
+        if path.is_dir() or path.suffix.lower() == ".zip":
+            tables = _tables_in(whole if path.is_dir() else _open_zip(whole), options)
+            members |= {str(table): table for table in tables}
         else:
-            members[str(path.resolve())] = path
-            continue
-        members |= {str(file): file for file in found}
+            members[str(whole)] = path
+    names = dict.fromkeys(path.name or path.resolve().name for path in paths)
     return Files(in_words(names, most=3), list(members.values()))
 
 

@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from analysis import rules
-from analysis.rules.baskets import Baskets
-from analysis.rules.statistics import possible_rules, q_values
+from analysis.rules.data.baskets import Baskets
+from analysis.rules.methods.measures import possible_rules, q_values
 
 PLANTED = {
     frozenset(pair)
@@ -42,7 +42,9 @@ def test_the_planted_rules_come_first_and_once(sample):
     assert len(found.kept) <= 7
     assert len(set(item_sets(found))) == len(found.kept)
     assert found.kept["lift_low"].is_monotonic_decreasing
-    assert found.steps["Are significant"] > 50  # mostly planted rules with a bystander added
+    assert (
+        found.screening.steps["Are significant"] > 50
+    )  # mostly planted rules with a bystander added
 
 
 def test_a_longer_rule_stays_if_it_beats_the_shorter_ones():
@@ -56,7 +58,7 @@ def test_what_is_true_by_definition_is_dropped(sample):
     zoned = sample.assign(zone=sample["borough"].str[0].isin(["N", "H"]))
     found = discover(zoned, add=["precinct", "level", "zone"])
     nested = {("precinct", "borough"), ("offence", "level"), ("borough", "zone")}
-    assert set(found.nested) == nested | {("precinct", "zone")}
+    assert set(found.screening.nested) == nested | {("precinct", "zone")}
     for items in item_sets(found):
         kinds = {found.itemsets.baskets.kinds[item] for item in items}
         assert not any(map(kinds.issuperset, nested))
@@ -67,9 +69,9 @@ def test_columns_that_are_missing_together_give_no_rule(sample):
     frame["time"] = np.random.default_rng(0).permutation(frame["time"])
     frame[::3] = ""
     found = discover(frame, items=["weekday", "period"])
-    assert found.steps["Are significant"] > 20 and found.kept.empty
+    assert found.screening.steps["Are significant"] > 20 and found.kept.empty
     assert "No rule was found" in found.summary()
-    assert found.table() is None and rules.rule_network(found).plot() is None
+    assert not found.table() and not rules.rule_network(found)
 
 
 def test_few_shuffles_of_the_columns_find_anything(real_data):
@@ -81,8 +83,8 @@ def test_few_shuffles_of_the_columns_find_anything(real_data):
     for seed in range(100):
         table = np.random.default_rng(seed).permuted(np.column_stack(columns), axis=0)
         entries = {"rows": np.nonzero(table >= 0)[0], "items": table[table >= 0]}
-        shuffled = replace(real, **entries, weights=np.ones(real.total, int), years=None)
-        finds += discover(shuffled).steps["Are significant"] > 0
+        shuffled = replace(real, **entries, weights=np.ones(real.total, int), timing=None)
+        finds += discover(shuffled).screening.steps["Are significant"] > 0
     assert finds <= 10 < len(discover(real).kept)
 
 
@@ -98,27 +100,27 @@ def test_a_rule_that_ends_does_not_hold_in_later_years(sample):
     later = frame["date"] >= "2021"
     frame.loc[later, "borough"] = np.random.default_rng(0).permutation(frame["borough"][later])
     years = rules.over_years(discover(frame))
-    held = years.retested.set_index("rule")["holds"]
-    assert years.first_later == 2021
+    held = years.test.retested.set_index("rule")["holds"]
+    assert years.figures()["first_later_year"] == 2021
     assert held["DRUNK DRIVING ⇒ NIGHT"] and not held["PICKPOCKETING ⇒ OLD TOWN"]
 
     year = frame[frame["date"].str.startswith("2019")]
     old_town = year["borough"] == "OLD TOWN"
     lift = old_town[year["offence"] == "PICKPOCKETING"].mean() / old_town.mean()
-    yearly = years.yearly.set_index(["rule", "year"])["lift"]
+    yearly = years.test.yearly.set_index(["rule", "year"])["lift"]
     assert yearly["PICKPOCKETING ⇒ OLD TOWN", 2019] == pytest.approx(lift)
 
 
 def test_under_two_years_of_data_one_sentence_says_so(sample):
     years = rules.over_years(discover(sample, since="2019-07", until="2020-12"))
-    assert "two years" in years.summary() and years.plot() is None and years.table() is None
+    assert "two years" in years.summary() and not years.plot() and not years.table()
 
 
 def test_the_heat_map_agrees_with_a_cross_table(sample):
     frame = sample[sample["time"] != "00:01"]
     night = ~frame["time"].between("06:00", "21:59")
     lift = pd.crosstab(frame["borough"], night, normalize="index")[True] / night.mean()
-    found = rules.place_periods(rules.load(frame)).lift["NIGHT"]
+    found = rules.place_periods(rules.load(frame)).cells["lift"].unstack()["NIGHT"]
     assert found.to_dict() == pytest.approx(lift.to_dict())
 
 

@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from analysis.rules import apriori_levels, from_lists, load, mine, search
+from analysis.rules import apriori_levels, from_lists, load, mine
+from analysis.rules.methods import search
 from analysis.runtime.errors import InputError, UsageError
 
 

@@ -80,7 +80,7 @@ def test_other_spellings_and_formats_give_the_same_itemsets(tmp_path):
 
 def test_another_city_is_refused_until_its_columns_are_named(save):
     path = save("When,What,Zone\n01/02/2020 13:00,THEFT,7\n03/02/2020 14:00,THEFT,7\n")
-    with pytest.raises(InputError, match="When, What, Zone.*columns.date"):
+    with pytest.raises(InputError, match="When, What, Zone.*columns.date:When"):
         load(path)
     columns = {"date": "When", "offence": "What", "district": "Zone"}
     with pytest.raises(InputError, match="read.dates"):
@@ -124,7 +124,7 @@ def test_a_first_basket_of_one_rare_item_is_no_title(save):
 
 def test_baskets_are_trimmed_and_a_repeat_counts_once(save):
     baskets = load(save('\ufeffa, b ,a,\n\n"c,d",a\n(null)\n,,\nb\n'))
-    assert (counts(baskets), baskets.total) == ({"a": 2, "b": 2, "c,d": 1}, 4)
+    assert (counts(baskets), baskets.total) == ({"a": 2, "b": 2, "c,d": 1, "(null)": 1}, 4)
     assert counts(load(save("1 2 2 \r2\t3\r", "file.dat"))) == {"1": 1, "2": 2, "3": 1}
     with pytest.raises(UsageError, match="holds baskets"):
         load(save("a,b\nb,c\na\n"), weekend=True)
@@ -143,12 +143,78 @@ def test_dates_at_midnight_give_no_period(save):
 def test_heaps_lose_their_weekday_and_period_unless_kept_as_written(real_data):
     path = real_data / "complaints" / "nypd_historic_export.csv"
     cleaned, written = load(path), load(path, as_written=True)
-    assert cleaned.audit.heaps["1 January, 00:01"] == 185 and not written.audit.heaps
-    assert cleaned.total == written.total == counts(written)["THURSDAY"] == 2464
-    assert counts(cleaned)["THURSDAY"] == 2464 - sum(cleaned.audit.heaps.values())
+    assert cleaned.audit.placeholders["1 January, 00:01"] == 185 and not written.audit.placeholders
+    assert cleaned.audit.rows == written.total == counts(written)["THURSDAY"] == 2464
+    assert counts(cleaned)["THURSDAY"] <= cleaned.total - sum(cleaned.audit.placeholders.values())
     assert counts(written)["NIGHT"] - counts(cleaned)["NIGHT"] >= 185
 
 
 def test_only_the_planted_heap_is_found():
-    heaps = load(simulate()).audit.heaps
+    heaps = load(simulate()).audit.placeholders
     assert list(heaps) == ["1 January, 00:01"]
+
+
+def test_a_marker_is_an_item_unless_it_only_pads(save):
+    assert counts(load(save("NA,EU\nEU\nAS,null,EU\n"))) == {"NA": 1, "EU": 3, "AS": 1, "null": 1}
+    assert counts(load(save("NA,EU\nEU,AS\nEU,NA\n")))["NA"] == 2
+    padded = load(save("a,b,NA\nb,NA,NA\n\na,b,c\n"))
+    assert counts(padded) == {"a": 2, "b": 3, "c": 1}
+    assert padded.audit.faults == {"NA as padding, which is no item": 2}
+
+
+@pytest.mark.parametrize(
+    ("name", "zone", "item", "rows"),
+    [
+        ("dc_2021.csv", "as-written", "NIGHT", 312),
+        ("dc_2022.geojson", "America/New_York", "NIGHT", 271),
+        ("los_angeles.csv", None, "NIGHT", 699),
+        ("toronto.csv", None, "NIGHT", 1076),
+        ("vancouver.csv", None, "FRIDAY", 390),
+        ("london", None, "Anti-social behaviour", 125),
+    ],
+)
+def test_every_export_needs_no_option_but_its_zone(real_data, name, zone, item, rows):
+    path = real_data / "exports" / name
+    if zone:
+        with pytest.raises(InputError, match="read.timezone"):
+            load(path, as_written=True)
+    read = zone and {"timezone": zone}
+    assert counts(load(path, as_written=True, read=read))[item] == rows
+    assert "borough" not in load(path, read=read).titles.values()
+
+
+def test_months_give_no_weekday_and_an_id_makes_one_incident(real_data):
+    london = real_data / "exports" / "london"
+    written, merged = load(london, as_written=True), load(london)
+    assert (written.total, merged.total) == (785, 772)
+    assert set(written.kinds.values()) == {"offence", "area"}
+
+
+def test_an_event_has_all_of_its_offences(save):
+    rows = [
+        "1,10:05,A,40.1",
+        "1,10:05,B,40.2",
+        "2,10:05,C,40.2",
+        "3,12:00,A,40.2",
+        "4,12:00,A,40.2",
+    ]
+    text = "id,time,offence,lat,lon,date\n" + "".join(f"{row},-75.1,2020-01-13\n" for row in rows)
+    baskets = load(save(text), items=["offence"])
+    assert (baskets.total, counts(baskets)) == (3, {"A": 3, "B": 1, "C": 1})
+    assert list(baskets.audit.merged.values()) == [1, 1]
+
+
+def test_a_long_window_gives_no_period_and_a_longer_one_no_weekday(save):
+    ends = ["2020-01-13 12:00", "2020-01-13 19:00", "2020-01-16 09:00"]
+    path = save(
+        "start_date,end_date,offence\n" + "".join(f"2020-01-13 09:00,{e},A\n" for e in ends)
+    )
+    assert counts(load(path)) == {"MONDAY": 2, "MORNING": 1, "A": 3}
+    assert counts(load(path, as_written=True)) == {"MONDAY": 3, "MORNING": 3, "A": 3}
+
+
+def test_a_second_column_of_one_name_must_agree_to_the_last_row(save):
+    text = "date,offence,offence\n" + "2020-01-13,A,a\n" * 500
+    assert load(save(text), as_written=True).total == 500
+    with pytest.raises(InputError, match="2 columns named offence"):
+        load(save(text + "2020-01-13,A,B\n"), as_written=True)

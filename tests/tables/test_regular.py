@@ -4,19 +4,21 @@ import io
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from analysis.runtime.errors import InputError
 from analysis.tables import counting, regular
-from analysis.tables.counting import Part, open_tally
+from analysis.tables.counting import group_rows, open_tally
 from analysis.tables.layout import Layout, find_layout
 from analysis.tables.options import ReadOptions
+from analysis.tables.parts import Part
 from analysis.tables.reader import read_table
 
 HEADER = "id,kind,place,note\n"
 # Long enough that a fault lies beyond the opening lines that `find_layout` reads.
 BODY = "".join(f'{n},k{n % 3}," p,{n % 2} ",x\n' for n in range(300))
-PARTS = [Part("kind"), Part("place")]
+PARTS = [Part(("kind",)), Part(("place",))]
 REGULAR = {
     "plain": HEADER + BODY,
     "bom and crlf": "\ufeff" + (HEADER + BODY).replace("\n", "\r\n"),
@@ -57,12 +59,15 @@ WRONG = {
 def by_tally(layout):
     with open_tally("file", PARTS) as tally:
         tally.load_file(layout)
-        counted = tally.count([(part, {t: t for t in tally.values(part)}) for part in PARTS])
-    return {row[:2]: row[2] for row in counted}, tally.left_out
+        texts = {part: tally.values(part).texts for part in PARTS}
+        columns = (
+            [[texts[p][code] for code in block[p]] for p in PARTS] for block in tally.blocks()
+        )
+        return Counter(row for each in columns for row in zip(*each, strict=True)), tally.left_out
 
 
 def by_python(layout):
-    places, left_out = [layout.names.index(part.column) for part in PARTS], Counter()
+    places, left_out = [layout.names.index(str(part)) for part in PARTS], Counter()
     rows = (tuple(cells[at].strip() for at in places) for _, cells in layout.rows(left_out))
     return Counter(rows), left_out
 
@@ -139,11 +144,6 @@ def test_random_files_in_small_blocks_read_as_python_reads_them(tmp_path, monkey
 
 
 def test_combinations_too_many_for_one_integer_are_counted():
-    draw = random.Random(0)
-    rows = [tuple(str(draw.randrange(9000)) for _ in range(12)) for _ in range(3000)]
-    rows += rows[:500]
-    parts = [Part(name) for name in "abcdefghijkl"]
-    with open_tally("file", parts) as tally:
-        tally.load_rows("abcdefghijkl", rows)
-        counted = tally.count([(part, {t: t for t in tally.values(part)}) for part in parts])
-    assert {row[:-1]: row[-1] for row in counted} == Counter(rows)
+    rows = np.random.default_rng(0).integers(9000, size=(3000, 12))[np.arange(3500) % 3000]
+    distinct, places = group_rows("file", list(rows.T))
+    assert distinct.shape == (12, 3000) and (distinct.T[places] == rows).all()

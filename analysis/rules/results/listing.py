@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis.rules.itemsets import Itemsets, Rule, mine
-from analysis.rules.reading import load
-from analysis.rules.thresholds import exact_share
+from analysis.rules.data.reading import load
+from analysis.rules.methods.itemsets import Itemsets, Rule, mine
+from analysis.rules.methods.thresholds import exact_share
 from analysis.runtime.errors import UsageError
-from analysis.runtime.paths import existing_file, working_dir
+from analysis.runtime.paths import existing_input, working_dir
+from analysis.runtime.wording import in_words
 
 SLOW_BYTES = 500 * 2**20
 # The options that -P sets too, by the names that the report gives them, with their types.
@@ -40,22 +41,34 @@ def list_rules(
     support, confidence = exact_share("MIN_SUP", min_sup), exact_share("MIN_CONF", min_conf)
     chosen = {name: value for name, value in options.items() if value is not None}
     chosen |= _parse(assignments) if assignments else {}
-    path, max_length = existing_file(file), chosen.pop("max_length", None)
-    if csv and (csv := working_dir() / csv.expanduser()).exists() and csv.samefile(path):
-        raise UsageError(f"--csv would overwrite {file}. Choose another name.")
-    if path.stat().st_size > SLOW_BYTES:
-        print(f"Reading {path.name} ({path.stat().st_size / 2**30:.1f} GB)...", file=sys.stderr)
-    baskets = load(path, as_written=True, **chosen)
+    found, max_length = existing_input(str(file), "file"), chosen.pop("max_length", None)
+    paths = found if isinstance(found, list) else [found]
+    if csv:
+        csv = working_dir() / csv.expanduser()
+        _refuse_overwrite(csv, [*paths, working_dir() / chosen.get("groups", "level")])
+    if (size := sum(path.stat().st_size for path in paths)) > SLOW_BYTES:
+        print(f"Reading {file.name} ({size / 2**30:.1f} GB)...", file=sys.stderr)
+    baskets = load(paths, as_written=True, **chosen)
     itemsets = mine(baskets, support, max_length, keep)
     rules = itemsets.rules(confidence)
     if csv:
         _write_csv(csv, itemsets, rules)
     sys.stdout.writelines(_lines(itemsets, rules, support, confidence, keep))
     sys.stdout.flush()
+    if columns := baskets.audit.columns:
+        roles = in_words(f"{column} as the {role}" for role, column in columns.items())
+        print(f"Note: read {roles}.", file=sys.stderr)
     for reason, rows in baskets.audit.left_out.items():
         print(f"Note: rows left out ({reason}): {rows:,}.", file=sys.stderr)
     for fault, rows in baskets.audit.faults.items():
         print(f"Note: rows with {fault}: {rows:,}.", file=sys.stderr)
+
+
+def _refuse_overwrite(csv: Path, inputs: list[Path]) -> None:
+    """In a folder that is read, it would also be taken for data the next time."""
+    for path in filter(Path.exists, inputs):
+        if (csv.exists() and csv.samefile(path)) or path.resolve() in csv.resolve().parents:
+            raise UsageError(f"--csv would overwrite or add to {path.name}. Choose another name.")
 
 
 def _parse(assignments: list[str]) -> dict[str, Any]:
@@ -86,7 +99,7 @@ def _lines(
 
 
 def _write_csv(path: Path, itemsets: Itemsets, listed: list[Rule]) -> None:
-    from analysis.rules.statistics import measure, possible_rules
+    from analysis.rules.methods.measures import measure, possible_rules
     from analysis.runtime.outputs import csv_bytes, deliver
 
     # Every rule is tested. They come by falling confidence, so the listed ones are the first.

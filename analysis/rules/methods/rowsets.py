@@ -1,24 +1,26 @@
 """Count the rows that hold any given items. A set of rows is an integer, with a bit for each."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 from operator import and_, or_
 
 import numpy as np
 
-from analysis.rules.baskets import Baskets
+from analysis.rules.data.baskets import Baskets
 
 EVERY_ROW = -1
 
 
 class RowSets:
     def __init__(self, baskets: Baskets) -> None:
-        self._baskets, weights = baskets, baskets.weights
-        digits = range(int(weights.max()).bit_length())
-        self._digits = [self.marked(weights >> digit & 1) for digit in digits]
+        self._baskets, self._bits = baskets, dict[str, int]()
+        # A row's weight is spelt in binary, with one set of rows for each digit.
+        digits = range(int(baskets.weights.max()).bit_length())
+        self._digits = [self.marked(baskets.weights >> digit & 1) for digit in digits]
         ends = np.cumsum(np.bincount(baskets.items, minlength=len(baskets.labels)))
         rows = np.split(baskets.rows[np.argsort(baskets.items)], ends[:-1])
-        self._rows, self._bits = dict(zip(baskets.labels, rows, strict=True)), dict[str, int]()
+        self._rows = dict(zip(baskets.labels, rows, strict=True))
+        self.complete = cache(self._complete)
 
     @staticmethod
     def marked(marks: np.ndarray) -> int:
@@ -28,7 +30,14 @@ class RowSets:
         rows = reduce(and_, map(self._holding, items), within)
         return sum((rows & plane).bit_count() << at for at, plane in enumerate(self._digits))
 
-    def complete(self, kinds: Iterable[str]) -> int:
+    def listed(self, items: Iterable[str], within: int) -> np.ndarray:
+        """The numbers of the rows that hold the items."""
+        length = len(self._baskets.weights)
+        rows = reduce(and_, map(self._holding, items), within) & (1 << length) - 1
+        packed = np.frombuffer(rows.to_bytes(length // 8 + 1, "little"), np.uint8)
+        return np.flatnonzero(np.unpackbits(packed, bitorder="little"))
+
+    def _complete(self, kinds: Iterable[str]) -> int:
         """The rows that have an item of each of these kinds."""
         rows = EVERY_ROW
         for kind in kinds:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
 
 import numpy as np
 
-from analysis.rules.baskets import Baskets, Chunk, from_chunks, from_lists
-from analysis.rules.headers import is_dat
+from analysis.rules.data.baskets import Baskets, Chunk, as_chunks, from_chunks
+from analysis.rules.data.headers import is_dat
 from analysis.tables import formats
 from analysis.tables.options import ReadOptions
+from analysis.tables.sources import File, Files
 
 MAX_BYTES, BLOCK, OPENING_ROWS = 2**30, 2**20, 200
 
@@ -18,7 +18,7 @@ MAX_BYTES, BLOCK, OPENING_ROWS = 2**30, 2**20, 200
 class BasketFile:
     """A file as rows of any length. `opening` has its first rows that aren't empty."""
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: File, options: ReadOptions) -> None:
         self.path, self.options = path, options
         self._is_text = formats.kind_of(path) == "csv"
         by_sign = self._is_text and not is_dat(path)
@@ -26,12 +26,8 @@ class BasketFile:
         trimmed = (list(map(str.strip, row)) for row in islice(self._rows(), OPENING_ROWS))
         self.opening = list(filter(any, trimmed))
 
-    def read(self) -> Baskets:
-        formats.refuse_if_larger(self.path.name, self.path.stat().st_size, MAX_BYTES)
-        if self._is_text:
-            with suppress(_Quoted):
-                return from_chunks(self._split_in_bulk(), self.path.name)
-        return from_lists(self._rows(), self.path.name)
+    def chunks(self, in_bulk: bool) -> Iterator[Chunk]:
+        return self._split_in_bulk() if in_bulk and self._is_text else as_chunks(self._rows())
 
     def _rows(self) -> Iterator[Sequence[str]]:
         if self._delimiter:
@@ -69,6 +65,13 @@ class BasketFile:
                 cells = rows.values.dictionary_encode()
                 places, starts = np.from_dlpack(cells.indices), np.from_dlpack(rows.offsets)
                 yield cells.dictionary.to_pylist(), places, np.diff(starts)
+
+
+def read_baskets(files: Files, members: Sequence[BasketFile]) -> Baskets:
+    formats.refuse_if_larger(files.name, files.size, MAX_BYTES)
+    with suppress(_Quoted):
+        return from_chunks(chain(*(each.chunks(in_bulk=True) for each in members)), files.name)
+    return from_chunks(chain(*(each.chunks(in_bulk=False) for each in members)), files.name)
 
 
 class _Quoted(Exception):

@@ -5,15 +5,16 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.stats import hypergeom
 
-from analysis.rules.itemsets import Itemsets, Rule
+from analysis.rules.methods.itemsets import Itemsets, Rule
 
 Z = 1.959963984540054  # for 95% intervals
 
 
 def fisher_p(both: Any, left: Any, right: Any, total: Any) -> Any:
     """Fisher's one-sided test: the chance of this many rows with both sides, or more."""
+    from scipy.stats import hypergeom
+
     return hypergeom.sf(both - 1, total, left, right)
 
 
@@ -21,7 +22,8 @@ def lift_interval(both: Any, left: Any, right: Any, total: Any) -> tuple[Any, An
     """Lift and its 95% interval, which are the same for A => B and B => A.
 
     It is Wilson's interval for the share of the rarer side's rows that hold the other side,
-    divided by that side's share of all rows.
+    divided by that side's share of all rows. It is spelt out, since importing statsmodels would
+    take several times as long as the command does.
     """
     trials, usual = np.minimum(left, right).astype(float), np.maximum(left, right) / total
     centre = (both + Z**2 / 2) / (trials + Z**2)
@@ -31,14 +33,16 @@ def lift_interval(both: Any, left: Any, right: Any, total: Any) -> tuple[Any, An
 
 def q_values(p: np.ndarray, tests: int) -> np.ndarray:
     """Benjamini and Hochberg's adjustment, where the rest of the `tests` have a p-value of 1."""
-    order, q = np.argsort(p)[::-1], np.empty(len(p))
-    q[order] = np.minimum.accumulate(p[order] * max(tests, len(p)) / np.arange(len(p), 0, -1))
-    return np.minimum(q, 1)
+    from scipy.stats import false_discovery_control
+
+    if not len(p):
+        return p
+    return np.minimum(false_discovery_control(p) * max(tests / len(p), 1), 1)
 
 
 def adjust(p: np.ndarray, rules: Sequence[Rule], tests: int) -> np.ndarray:
     """The rules' q-values. A => B and B => A are one test."""
-    keys = [frozenset((*r.left, r.right)) if len(r.left) == 1 else r[:2] for r in rules]
+    keys = [frozenset(r.items) if len(r.left) == 1 else r[:2] for r in rules]
     once = dict(zip(keys, p.tolist(), strict=True))
     q = dict(zip(once, q_values(np.array(list(once.values())), tests).tolist(), strict=True))
     return np.array([q[key] for key in keys])
@@ -57,7 +61,7 @@ def possible_rules(itemsets: Itemsets) -> int:
     longest = itemsets.max_length or len(sizes)
 
     def partners(left: Collection[str]) -> int:
-        return len(kind_of) - sum(sizes[kind_of[item]] for item in left)
+        return len(kind_of) - sum(sizes[kind] for kind in {kind_of[item] for item in left})
 
     pairs = sum(partners([item]) for item in kind_of) // 2 if longest > 1 else 0
     return pairs + sum(partners(left) for left in itemsets.searched if 1 < len(left) < longest)

@@ -25,6 +25,14 @@ def simulate(seed: int = 0, rows: int = 20_000) -> pd.DataFrame:
 
     Drunk driving favours nights and Saturdays, pickpocketing the old town, and burglary mornings.
     Some fraud is stamped 1 January, 00:01.
+
+    Parameters
+    ----------
+    seed, rows : int
+
+    Returns
+    -------
+    DataFrame
     """
     random = np.random.default_rng(derive_seed(seed, "complaints"))
     offence = random.choice(list(OFFENCES), rows, p=list(OFFENCES.values()))

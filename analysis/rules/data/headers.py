@@ -1,44 +1,42 @@
-"""Tell a known export, another table with a header, and baskets apart by their first rows."""
+"""Tell a table with a header from baskets, by its first rows."""
 
 import re
-from collections.abc import Sequence
 from itertools import chain
-from pathlib import Path
 
-from analysis.rules.choices import ROLES
 from analysis.runtime.errors import InputError
-from analysis.tables.columns import MISSING, column_key, list_columns
+from analysis.tables.columns import MISSING
+from analysis.tables.sources import File, suffix_of
 
 TITLE_ROWS = 10
 TITLE_SIGN = re.compile(
     r"^#|: |\b((19|20)\d\d|report|export\w*|data|baskets|transactions)\b", re.IGNORECASE
 )
-KNOWN_NAMES = {column_key(name) for name in (*ROLES["date"], *ROLES["offence"], "offence")}
+# Nobody's basket holds one of these, so even a file of one row is an export.
+EXPORTS_NAME = re.compile(r"offen[cs]e|ofns.desc|cmplnt.fr.dt|(primary|crime).?type", re.IGNORECASE)
 COLUMN_NAME = re.compile(
     r"(items?|products?|baskets?|transactions?|col(umn)?s?)[ _.]?(\d*|id|name)|v\d+|id|sep=|"
-    r".*[ _](id|date|time)|offen[cs]e|category|description",
+    r".*[ _](id|date|time)|offen[cs]e|category|description|date.?time|.*[ _]?(number|latitude)",
     re.IGNORECASE,
 )
 OTHERWISE = "If its lines are baskets as they stand, add -P baskets:true."
 
 
-def is_dat(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(".dat")
+def is_dat(path: File) -> bool:
+    return suffix_of(path) == ".dat"
 
 
-def is_known(names: Sequence[str]) -> bool:
-    return not KNOWN_NAMES.isdisjoint(map(column_key, names))
+def has_header(rows: list[list[str]]) -> bool:
+    if any(map(EXPORTS_NAME.fullmatch, chain.from_iterable(rows[: 2 * TITLE_ROWS]))):
+        return True
+    for at, row in enumerate(rows[:TITLE_ROWS]):
+        if _is_header(row, rows[at + 1 :]):
+            return True
+        if 2 * sum(map(bool, row)) > max(map(len, rows)):  # too full for a title
+            break
+    return False
 
 
-def unknown_export(name: str, names: Sequence[str]) -> InputError:
-    return InputError(
-        f"{name} has a header, and is no known export. Its columns are: {list_columns(names)}. "
-        "Name them with -P columns.date:NAME -P columns.time:NAME -P columns.offence:NAME "
-        f"-P columns.borough:NAME, or choose any with -P items:NAME,NAME. {OTHERWISE}"
-    )
-
-
-def check_baskets(path: Path, rows: list[list[str]]) -> None:
+def check_baskets(path: File, rows: list[list[str]]) -> None:
     """Refuse a file whose first rows suggest anything but baskets."""
     if is_dat(path):
         if rows and all(any("," in cell for cell in row) for row in rows):
@@ -48,11 +46,6 @@ def check_baskets(path: Path, rows: list[list[str]]) -> None:
             f"{path.name} has one item on each line. If spaces separate its items, name it .dat. "
             + OTHERWISE
         )
-    for at, row in enumerate(rows[:TITLE_ROWS]):
-        if _is_header(row, rows[at + 1 :]):
-            raise unknown_export(path.name, row)
-        if 2 * sum(map(bool, row)) > max(map(len, rows)):  # too full for a title
-            break
     if rows and _is_title(rows[0], rows[1:], is_dat(path)):
         raise InputError(
             f"{path.name} starts with {' '.join(rows[0]).strip()[:60]!r}, which looks like a "

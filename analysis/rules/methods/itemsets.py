@@ -9,10 +9,10 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from analysis.rules.baskets import Baskets
-from analysis.rules.rowsets import RowSets
-from analysis.rules.search import MAX_ITEMSETS, Explosion, Itemset, Search
-from analysis.rules.thresholds import Threshold, exact_share
+from analysis.rules.data.baskets import Baskets
+from analysis.rules.methods.rowsets import RowSets
+from analysis.rules.methods.search import MAX_ITEMSETS, Explosion, Itemset, Search
+from analysis.rules.methods.thresholds import Threshold, exact_share
 from analysis.runtime.errors import InputError, UsageError
 
 KEEP = ("all", "closed", "maximal")
@@ -27,6 +27,13 @@ class Rule(NamedTuple):
     both: int
     left_count: int
     right_count: int
+
+    @property
+    def items(self) -> Itemset:
+        return (*self.left, self.right)
+
+    def __str__(self) -> str:
+        return f"{' + '.join(self.left)} ⇒ {self.right}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +84,28 @@ class Itemsets:
 def mine(
     baskets: Baskets, min_support: Threshold, max_length: int | None = None, keep: str = "all"
 ) -> Itemsets:
-    """The itemsets that at least this share of the rows hold.
+    """Find the frequent itemsets.
 
-    "closed" keeps those with no superset as frequent, and "maximal" those with no frequent
-    superset. With a `max_length`, only supersets up to that length count.
+    Parameters
+    ----------
+    baskets : Baskets
+    min_support : float or str
+        The least share of the rows that hold an itemset. It is inclusive and exact.
+    max_length : int, optional
+        The most items in a set.
+    keep : {"all", "closed", "maximal"}
+        "closed" keeps the sets with no superset as frequent, and "maximal" those with no frequent
+        superset. With a `max_length`, only supersets up to that length count.
+
+    Returns
+    -------
+    Itemsets
+
+    Examples
+    --------
+    >>> from analysis.rules import from_lists
+    >>> mine(from_lists([["pen", "ink"], ["pen"], ["soap"]]), 0.5).counts
+    {('pen',): 2}
     """
     if keep not in KEEP:
         raise UsageError(f"keep is {' or '.join(KEEP)}, not {keep!r}.")

@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pandas as pd
 
-from analysis.rules.baskets import Baskets
-from analysis.rules.choices import OF_DATE, OF_TIME, ROLES
+from analysis.rules.data.baskets import Baskets
+from analysis.rules.data.choices import OF_COLUMN, OF_DATE, OF_TIME
 
 KNOWN = {
     ("precinct", "borough"),
@@ -20,7 +20,7 @@ SETTLED = 0.9  # Short of 1, since real records misfile some rows.
 def nested_kinds(baskets: Baskets) -> list[tuple[str, str]]:
     """The pairs of kinds whose first settles the second. Extra columns are judged by their rows."""
     kinds = list(dict.fromkeys(baskets.kinds.values()))
-    understood, nested = {*ROLES, *OF_DATE, OF_TIME}, list[tuple[str, str]]()
+    understood, nested = {*OF_COLUMN, *OF_DATE, OF_TIME} - {"area"}, list[tuple[str, str]]()
     for pair in permutations(kinds, 2):
         if set(pair) <= understood:
             nested += [pair] if pair in KNOWN else []

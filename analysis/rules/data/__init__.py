@@ -1,0 +1,1 @@
+"""Reading exports and baskets, and the simulated sample."""

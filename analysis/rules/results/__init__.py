@@ -1,0 +1,1 @@
+"""Rules as prose, tables and plots, and as the command's listing."""
