@@ -25,6 +25,9 @@ def file_option(name: str, help: str, **settings: Any) -> Any:
     return option(name, type=Path, metavar="FILE", help=help, **settings)
 
 
+contest_option = file_option("--contest", "Left out: the project's contest.yml, or crime linkage.")
+
+
 @click.group(context_settings={"max_content_width": 100})
 @click.version_option(package_name="casebrief")
 def app() -> None:
@@ -50,7 +53,7 @@ def render(
 ) -> None:
     """Run a report, and write its pages, figures and CSVs.
 
-    REPORT is a report's name, or a .qmd file.
+    REPORT is a report's name, or a .qmd or .ipynb file.
     """
     from analysis.publish.catalogue import describe_report, list_reports
     from analysis.publish.documents import Document
@@ -84,33 +87,42 @@ def fetch(names: Words) -> None:
 @app.command()
 @argument("files", nargs=-1, required=True, type=Path)
 @file_option("--test", "The test file, to count the rows against.")
-def check(files: tuple[Path, ...], test: Path | None) -> None:
+@contest_option
+def check(files: tuple[Path, ...], test: Path | None, contest: Path | None) -> None:
     """Tell whether contest files will be accepted, and how to mend them."""
-    from analysis.submissions.review import review
+    from analysis.submissions.check.command import check_files
 
-    text, accepted = review(files, test)
+    text, accepted = check_files(files, test, contest)
     print(text)
     sys.exit(0 if accepted else 1)
 
 
 @app.command()
-@argument("submissions", metavar="DIR")
-@option("--truth", required=True, metavar="FILE", help="The test labels, in a column y.")
-@option("--roster", default="", metavar="FILE", help="Names, and perhaps ids and sections.")
+@argument("submissions", metavar="DIR", type=Path)
+@file_option("--truth", "The test rows' true values.", required=True)
+@file_option("--roster", "Names, and perhaps ids and sections; or a Canvas gradebook.")
+@contest_option
+@option("--lenient", is_flag=True, help="Repair and score a file whose faults have one reading.")
+@file_option("--key", "The worked solution, as PDF or HTML, to put first in review/.")
+@file_option("--marks", "The filled-in marks.csv. Writes each student's feedback.")
+@option("--assignment", metavar="NAME", help="Write canvas.csv, for this column of the gradebook.")
 @assignments_option
 @to_option
 @out_option
-def grade(assignments: Words, to: str, out: Path, **files: str) -> None:
-    """Score a class, and write grades.csv and a leaderboard.
+def grade(assignments: Words, to: str, **options: Any) -> None:
+    """Score a class, gather its answers by problem, and return its marks.
 
-    DIR is a folder or a zip of submissions. -P takes seed, columns.ROLE and read.OPTION.
+    DIR is a folder or a zip of submissions. This writes grades.csv, marks.csv, review/ and two
+    leaderboards.
+
+    -P takes seed, columns.ROLE and read.OPTION, or for one file, read.roster.OPTION,
+    read.truth.OPTION and read.marks.OPTION.
     """
-    from analysis.publish.documents import REPORTS
-    from analysis.publish.render import render as render_once
+    from analysis.publish.grading import Grading, grade_class
     from analysis.runtime.parameters import parse_assignments
 
-    values = parse_assignments(assignments) | files
-    print(render_once(REPORTS / "leaderboard.qmd", values, formats=to.split(","), out=out))
+    grading = Grading(formats=to.split(","), **options)
+    print(grade_class(grading.with_parameters(parse_assignments(assignments))))
 
 
 # Unknown options pass, so that a negative threshold gets its own message.
@@ -161,13 +173,14 @@ def rules(
 
 @app.command()
 @argument("folder", metavar="DIR", type=Path)
-@option("--report", default="linkage", metavar="NAME", help="The report to start from.")
+@option("--report", default="linkage", metavar="NAME", help="A report, blank, or a .qmd file.")
 @exercise_option
-def new(folder: Path, report: str, exercise: bool) -> None:
+@option("--source", metavar="URL", help="Where to install casebrief from, in place of a copy.")
+def new(folder: Path, report: str, exercise: bool, source: str | None) -> None:
     """Start a project of your own from a report."""
     from analysis.publish.project import new_project
 
-    print(new_project(folder, report, exercise))
+    print(new_project(folder, report, exercise, source))
 
 
 @app.command()

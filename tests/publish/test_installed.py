@@ -66,7 +66,7 @@ def test_render_and_new_work_when_installed(origin, repository, tmp_path):
     assert "Homework #4" in pdf_pages(work / "_output" / "linkage.pdf")[0]
     installed("casebrief", "new", "mine", "--exercise")
     project = tomllib.loads((work / "mine" / "pyproject.toml").read_text())["project"]
-    assert project["dependencies"] == [f"casebrief @ {url}"]
+    assert project["dependencies"][0].startswith("casebrief==")  # A copy, since the URL is local.
     assert "Add your solution" in (work / "mine" / "linkage.qmd").read_text()
     # Root may write anywhere, and then Python and Numba keep their compiled code there.
     assert {k: v for k, v in snapshot(site).items() if "__pycache__" not in k.parts} == before

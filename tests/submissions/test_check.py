@@ -7,6 +7,7 @@ import pytest
 from analysis.runtime.errors import InputError
 from analysis.submissions import write_submission
 from analysis.submissions.check import check_file
+from analysis.submissions.check.command import check_files
 from analysis.submissions.contest import student_stem
 from tests.support import run
 
@@ -75,7 +76,9 @@ def test_every_fault_is_listed_with_its_line(content, kind, expected):
 
 def test_names():
     assert "not for submission" in faults("p\n0.1\n0.2", name="sample_1.csv")[0]
-    for name in ("Doe_Jane_1.csv", "doe_1.csv", "doe_jane_1 (1).csv", "doe_jane_1.csv.txt"):
+    for name in ("Doe_Jane_1.csv", "Nu\u0301n\u0303ez_José_1.CSV", "de_la_cruz_bo_1.csv"):
+        assert faults("p\n0.1\n0.2", name=name) == []
+    for name in ("doe_1.csv", "doe_jane_1 (1).csv", "doe_jane_1.csv.txt"):
         assert ["name is wrong" in fault for fault in faults("p\n0.1\n0.2", name=name)] == [True]
     assert student_stem("O'Brien", "Mary-Jo") == "obrien_mary-jo"
     assert student_stem("De la Cruz", "Søren") == "delacruz_soren"
@@ -118,3 +121,21 @@ def test_bad_probabilities_write_nothing(p, message, tmp_path):
     with pytest.raises(InputError, match=message):
         write_submission(p, "Doe", "Jane", test=range(2), out=tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_ruinous_entry_gets_a_warning(tmp_path):
+    p = np.random.default_rng(0).beta(0.1, 5, 1000)
+    assert write_submission(p, "Doe", "Jane", out=tmp_path).warnings == ()
+    for ruinous, sign in [(1 - p, "other class's column"), (p > 0.1, "these are labels")]:
+        with pytest.warns(UserWarning, match=sign):
+            assert sign in write_submission(ruinous, "Doe", "Jane", out=tmp_path).message
+        text, accepted = check_files([tmp_path / "doe_jane_1.csv"])
+        assert accepted and "Warning" in text and sign in text
+    flipped = check_file("a_b_2.csv", b"linkage\n" + b"1\n" * 990 + b"0\n" * 10, 1000)
+    assert flipped.accepted and "is 1 in 990 of 1,000 rows" in str(flipped.warnings[0])
+
+
+def test_check_imports_nothing_heavy():
+    code = "import sys, analysis.cli, analysis.submissions.check.command; print(*sys.modules)"
+    loaded = run("python", "-c", code, cwd=".").stdout.split()
+    assert not {"numpy", "pandas", "pyarrow", "matplotlib"} & set(loaded)

@@ -7,29 +7,12 @@ import pytest
 from sklearn.metrics import log_loss
 
 from analysis.display import fonts
-from analysis.submissions import outcome
-from analysis.submissions.check import python_floats
-from analysis.submissions.grade import _arrow_floats, grade
+from analysis.submissions.check.values import python_floats
+from analysis.submissions.grade import grade
+from analysis.submissions.grade.entries import arrow_floats
+from analysis.submissions.grade.page import leaderboard_page
+from tests.submissions.course import TRUTH, Y, graded, hand_in, probabilities
 from tests.support import HOSTILE, html_text, pdf_text, run, squash
-
-Y = (np.arange(400) % 10 == 0).astype(int)
-TRUTH = pd.DataFrame({"y": Y})
-
-
-def probabilities(doubt):
-    return np.where(Y, 1 - doubt, doubt)
-
-
-def hand_in(folder, pattern, doubt=0.1, alarms=0):
-    """Both files. `doubt` orders the log-loss, and `alarms` is the cost."""
-    labels = Y.copy()
-    labels[np.flatnonzero(Y == 0)[:alarms]] = 1
-    for kind, column in {1: {"p": probabilities(doubt)}, 2: {"linkage": labels}}.items():
-        pd.DataFrame(column).to_csv(folder / pattern.format(kind), index=False)
-
-
-def graded(folder, roster=None):
-    return grade(folder, TRUTH, None if roster is None else pd.DataFrame(roster)).rows
 
 
 def test_scores_places_and_the_bonus(tmp_path):
@@ -133,7 +116,7 @@ def test_the_pages_survive_a_class_with_no_good_file_and_names_with_no_font(tmp_
     monkeypatch.setattr(fonts, "_system_fonts", list)
     (tmp_path / "李_1.csv").write_text("p\n偉\n", encoding="utf-8")
     grades = grade(tmp_path, TRUTH)
-    shown = outcome.problems(grades)
+    shown = leaderboard_page(grades, lenient=False)
     assert "674E" in shown and "李" not in shown and "偉" not in shown
     assert grades.rows["student"].tolist() == ["李"] and grades.rows["bonus"].tolist() == [0]
     for board in grades.boards.values():
@@ -151,7 +134,7 @@ def test_both_float_parsers_follow_one_rule():
 
     for _ in range(3000):
         cell = "".join(random.choice(list("00159.eE+- "), random.integers(0, 6))).encode()
-        assert parsed(_arrow_floats, cell) == parsed(python_floats, cell), cell
+        assert parsed(arrow_floats, cell) == parsed(python_floats, cell), cell
 
 
 def test_the_command_grades_a_hostile_zip(tmp_path):

@@ -1,16 +1,12 @@
-"""The contest's terms: its two files, their names and what errors cost."""
+"""A student's name, as files hold it."""
 
 import re
 import unicodedata
 
 from analysis.runtime.errors import InputError
 
-HEADERS = {1: "p", 2: "linkage"}
-MISS_COST = 8  # a false alarm costs 1
-THRESHOLD = 1 / (1 + MISS_COST)
-BONUS, BONUS_PLACES = 0.5, 3
-FILE_NAME = re.compile(r"([a-z0-9-]+_[a-z0-9-]+)_([12])\.csv")
 SAMPLE = "sample"
+PLACEHOLDER = "lastname_firstname"
 LONGEST_NAME = 100
 
 # Letters that Unicode doesn't write as a plain letter and an accent.
@@ -20,14 +16,32 @@ PLAIN_LETTERS = str.maketrans(
 )
 
 
+def tidy(name: str) -> str:
+    """O'Brien as obrien, De la Cruz as delacruz, Núñez as nunez. Other scripts keep their own."""
+    letters = unicodedata.normalize("NFKD", name.casefold()).translate(PLAIN_LETTERS).lower()
+    unaccented = re.sub("[\u02b0-\u036f]", "", letters)
+    kept = (each for each in unaccented if each == "-" or unicodedata.category(each)[0] in "LMN")
+    return unicodedata.normalize("NFC", "".join(kept)).strip("-")
+
+
+def spelling(*parts: str) -> str:
+    """A name with nothing between its letters, which is how Canvas writes it."""
+    return tidy("".join(parts)).replace("-", "")
+
+
 def file_safe(name: str) -> str:
-    """O'Brien as obrien, De la Cruz as delacruz, Núñez as nunez."""
-    letters = unicodedata.normalize("NFKD", name.casefold()).translate(PLAIN_LETTERS)
-    return re.sub(r"[^a-z0-9-]", "", letters.lower()).strip("-")
+    """The part of a tidy name that every file system and upload form keeps."""
+    return re.sub(r"[^a-z0-9-]", "", tidy(name)).strip("-")
 
 
 def student_stem(last_name: str, first_name: str) -> str:
-    """lastname_firstname, as the files are named."""
+    """The name as lastname_firstname.
+
+    Examples
+    --------
+    >>> student_stem("De la Cruz", "Søren")
+    'delacruz_soren'
+    """
     for parameter, name in {"last_name": last_name, "first_name": first_name}.items():
         if not name.strip():
             raise InputError(f"The files need both names. Add -P {parameter}:NAME.")
@@ -39,13 +53,15 @@ def student_stem(last_name: str, first_name: str) -> str:
     return f"{file_safe(last_name)}_{file_safe(first_name)}"
 
 
-def submission_stem(last_name: str, first_name: str, simulated: bool) -> str | None:
-    """What the two files' names start with; None if there is no name to give them."""
+def submission_stem(
+    last_name: str, first_name: str, simulated: bool, remedy: str = "Run `casebrief fetch linkage`"
+) -> str | None:
+    """Whose name the files get: the student's, or `SAMPLE`. None if there is no name to give."""
     named = bool(last_name.strip() or first_name.strip())
     if simulated and named:
         raise InputError(
             "A name was given, but this is not the real data, and files from a simulated sample "
-            "must never be handed in. Run `casebrief fetch linkage`, then render again."
+            f"must never be handed in. {remedy}, then render again."
         )
     if simulated:
         return SAMPLE

@@ -6,20 +6,17 @@ from pathlib import Path
 
 from analysis.runtime.errors import InputError
 from analysis.runtime.paths import data_folders, existing_file
-from analysis.submissions.check import MAX_BYTES, check_file
+from analysis.submissions.check.judge import check_file
+from analysis.submissions.check.layout import MAX_BYTES
+from analysis.submissions.contest import Contest, ContestSource, read_contest
 from analysis.tables.layout import find_layout
 from analysis.tables.options import ReadOptions
 
-NOT_COUNTED = (
-    "The rows were not counted, because no test file was found. "
-    "Add --test FILE, or run `casebrief fetch linkage`."
-)
 
-
-def count_test_rows(test: Path | None) -> int | None:
-    """The rows of the given test file, or of the data folder's; None if there is neither."""
-    if test is None:
-        usual = (folder / "linkage_test.csv" for folder in data_folders())
+def count_test_rows(test: Path | None, contest: Contest) -> int | None:
+    """The rows of the given test file, or of the contest's; None if there is neither."""
+    if test is None and contest.test:
+        usual = (folder / contest.test for folder in [*data_folders(), contest.path.parent])
         test = next((path for path in usual if path.is_file()), None)
     if test is None:
         return None
@@ -27,13 +24,16 @@ def count_test_rows(test: Path | None) -> int | None:
     return sum(1 for _ in layout.rows(Counter()))
 
 
-def review(files: Iterable[Path], test: Path | None = None) -> tuple[str, bool]:
+def check_files(
+    files: Iterable[Path], test: Path | None = None, contest: ContestSource = None
+) -> tuple[str, bool]:
     """Every file's faults and warnings as text, and whether all the files will be accepted."""
-    rows, lines, accepted = count_test_rows(test), [], True
+    terms = read_contest(contest)
+    rows, lines, accepted = count_test_rows(test, terms), [], True
     for given in files:
         try:
             with existing_file(given).open("rb") as file:
-                verdict = check_file(given.name, file.read(MAX_BYTES + 1), rows)
+                verdict = check_file(given.name, file.read(MAX_BYTES + 1), rows, contest=terms)
         except InputError as error:
             lines.append(str(error))
             accepted = False
@@ -43,4 +43,8 @@ def review(files: Iterable[Path], test: Path | None = None) -> tuple[str, bool]:
         lines += [f"  Fault: {fault}" for fault in verdict.faults]
         lines += [f"  Warning: {warning}" for warning in verdict.warnings]
         accepted &= verdict.accepted
-    return "\n".join(lines + [NOT_COUNTED] * (rows is None)), accepted
+    if rows is None:
+        remedies = [terms.data_remedy] * bool(terms.test) + ["Add --test FILE"]
+        remedy = ", or ".join(remedies).replace("or Add", "or add")
+        lines.append(f"The rows were not counted, because no test file was found. {remedy}.")
+    return "\n".join(lines), accepted
