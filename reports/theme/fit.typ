@@ -84,7 +84,7 @@
   let (least, full) = ("least", "full").map(key => widths.map(each => each.at(key)).sum())
   if full <= room { return widths.map(_ => auto) }
   if least >= room { return widths.map(each => each.least * (room / least)) }
-  let within(limit) = widths.map(each => calc.clamp(limit, each.least, each.full))
+  let within(limit) = widths.map(each => calc.max(each.least, calc.min(limit, each.full)))
   let (low, high) = (0pt, room)
   while high - low > 0.1pt {
     let middle = (low + high) / 2

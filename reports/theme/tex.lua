@@ -14,7 +14,7 @@ end
 
 local SPELLINGS = {
   ["\\|"] = "\\Vert", ['"'] = "\\text{”}", ["`"] = "\\text{‘}", ["#"] = "\\#", ["$"] = "",
-  ["\\\n"] = "\\ ", ["\\\t"] = "\\ ", ["\\/"] = "", ["\\-"] = "",
+  ["\\"] = "", ["\\\n"] = "\\ ", ["\\\t"] = "\\ ", ["\\/"] = "", ["\\-"] = "",
 }
 for name, spelling in pairs({
   mathbbm = "\\mathbb", mathbbold = "\\mathbb", mathbbmss = "\\mathbb", Bbb = "\\mathbb",

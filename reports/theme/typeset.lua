@@ -20,7 +20,8 @@ local function keep_as_typed(word)
 end
 
 local function fit_code(code)
-  code.text = code.text:gsub("[\0-\8\11\12\14-\31]", "") -- A progress bar's controls have no glyph.
+  -- A traceback's colours and a progress bar's controls have no glyphs.
+  code.text = code.text:gsub("\27%[[%d;]*%a", ""):gsub("[\0-\8\11\12\14-\31]", "")
   if not code.text:find(("%S"):rep(60)) then return code end
   return { pandoc.RawBlock("typst", "#wrapping-anywhere["), code, pandoc.RawBlock("typst", "]") }
 end
@@ -33,10 +34,15 @@ local function break_anywhere(raw)
   end
 end
 
+local function own_header(name)
+  local text = findings.read(quarto.utils.resolve_path(name))
+  return pandoc.List({ pandoc.Blocks({ pandoc.RawBlock("typst", text) }) })
+end
+
 -- Each text once, without those for LaTeX or a browser, which Typst would print or stop at.
 local function for_typst(includes)
   local kept, seen = pandoc.List(), { [FIRST_HEADER] = true }
-  for _, include in ipairs(includes or {}) do
+  for _, include in ipairs(includes) do
     local text = pandoc.write(pandoc.Pandoc(pandoc.Blocks(include)), "typst")
     local key = pandoc.utils.sha1((text:gsub("[ \t\r\n]", "")))
     local is_foreign = text:match("^%s*\\%a") or text:match("^%s*%%") or text:match("^%s*<[%a!]")
@@ -60,8 +66,9 @@ function Pandoc(doc)
       RawBlock = break_anywhere,
       RawInline = break_anywhere,
     })
-    local functions = pandoc.RawBlock("typst", findings.read(quarto.utils.resolve_path("fit.typ")))
-    doc.meta["header-includes"] = for_typst(doc.meta["header-includes"]) .. { pandoc.Blocks(functions) }
+    -- The style comes first, so that a project's own copy of it has the last word.
+    local headers = own_header("report.typ") .. (doc.meta["header-includes"] or {}) .. own_header("fit.typ")
+    doc.meta["header-includes"] = for_typst(headers)
   else
     if PANDOC_WRITER_OPTIONS.html_math_method == "mathml" then
       doc = doc:walk({ Math = formulas.typesetter(doc, false) })
