@@ -10,6 +10,7 @@ from analysis.publish.toolchain import QUARTO_FORMATS
 from analysis.runtime.parameters import check_values, parse_assignments
 from analysis.runtime.paths import project_root, working_dir
 from analysis.runtime.qmd import SOURCES
+from analysis.runtime.render_list import is_listed, listed_files
 
 SUFFIXES = {"html": "html", "typst": "pdf", "pdf": "pdf"}
 PLAIN_PROJECT_KEYS = {"type", "title", "output-dir", "render", "post-render"}
@@ -56,17 +57,7 @@ class Call:
         if not self.target.is_dir():
             return [self.target]
         root = self.root or self.target
-        everything = [f"**/*{suffix}" for suffix in (*SOURCES, ".md", ".Rmd")]
-        paths: set[Path] = set()
-        for pattern in project_options(root).get("project", {}).get("render", everything):
-            found = set(root.glob(pattern.lstrip("!/")))
-            paths = paths - found if pattern.startswith("!") else paths | found
-        return [
-            path
-            for path in sorted(paths)
-            if path.is_relative_to(self.target) and path.name != "README.md"
-            if not any(part[0] in "._" for part in path.relative_to(root).parts)
-        ]
+        return listed_files(self.target, root, _project(root).get("render"))
 
     def documents(self) -> list[Document]:
         return [Document.open(path) for path in self.sources() if path.suffix in SOURCES]
@@ -84,9 +75,18 @@ class Call:
         own = document.front_matter.get("format") or project_options(document.root).get("format")
         return self.formats or ([own] if isinstance(own, str) else [*(own or ["html"])])
 
+    def is_collected(self, document: Document) -> bool:
+        """Whether its project's script will put the document's files beside its pages."""
+        patterns = _project(self.root).get("render")
+        return collects_files(self.root) and is_listed(document.path, document.root, patterns)
+
+    def output_folder(self, document: Document) -> Path:
+        folder = document.root / _project(self.root).get("output-dir", ".")
+        return folder / document.path.parent.relative_to(document.root)
+
     def is_plain(self, documents: list[Document]) -> bool:
         """Whether the call and its project ask for nothing beyond what `casebrief render` does."""
-        project = (project_options(self.root) if self.root else {}).get("project") or {}
+        project = _project(self.root)
         words = [word for word in self.rest[1:] if word != "--execute"]
         return (
             self.rest[0] == "render"
@@ -114,8 +114,11 @@ class Call:
 
 def collects_files(root: Path | None) -> bool:
     """Whether it is a project of ours, whose only script puts a report's files beside its pages."""
-    project = (project_options(root) if root else {}).get("project") or {}
-    return str(project.get("post-render")).endswith("theme/collect.py")
+    return str(_project(root).get("post-render")).endswith("theme/collect.py")
+
+
+def _project(root: Path | None) -> dict[str, Any]:
+    return (project_options(root) if root else {}).get("project") or {}
 
 
 def _wants_other_files(options: Any) -> bool:

@@ -17,8 +17,8 @@ REPORTS = SHIPPED / "reports"
 NOT_STUDIES = ("index", "leaderboard")
 # A link's target, a quoted string, a YAML value or a bare word, if it ends like a file's name.
 MENTION = re.compile(
-    r"""(?<=\]\()<?([^()<>\n"]{1,200}\.\w{1,8})|["']([^"'\n]{1,200}\.\w{1,8})["']"""
-    r"""|(?<![\w./+-])([\w./-]{1,200}\.\w{1,8})"""
+    r"""(?<=\]\()<?([^()<>\n"]{1,200}\.[A-Za-z]\w{0,7})|["']([^"'\n]{1,200}\.[A-Za-z]\w{0,7})["']"""
+    r"""|(?<![\w./+-])([\w./-]{1,200}\.[A-Za-z]\w{0,7})"""
 )
 
 
@@ -79,9 +79,10 @@ def shipped_studies() -> list[Document]:
     return [Document.open(path) for path in paths if path.stem not in NOT_STUDIES]
 
 
-def mentioned_files(text: str, folder: Path) -> Iterator[Path]:
-    """The existing files that a text names, relative to a folder."""
+def mentioned_files(text: str, folder: Path, root: Path | None = None) -> Iterator[Path]:
+    """The existing files that a text names, relative to a folder, or with a `/` to `root`."""
     for name in sorted({name for match in MENTION.findall(text) for name in match if name}):
-        path = folder / name.replace("%20", " ")
+        name = name.replace("%20", " ")
+        path = root / name.lstrip("/") if root and name.startswith("/") else folder / name
         if "\0" not in name and len(name.encode(errors="replace")) < 255 and path.is_file():
             yield path

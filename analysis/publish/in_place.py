@@ -8,14 +8,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from analysis.publish.call import Call, collects_files
+from analysis.publish.call import SUFFIXES, Call
 from analysis.publish.documents import Document, project_options
 from analysis.publish.fonts import font_variables
 from analysis.publish.messages import COLOURS, TYPST, explain_log, failure_in_log
 from analysis.publish.toolchain import find_quarto, kernel_variables
 from analysis.publish.watchdog import Scratch, scratch
 from analysis.runtime.errors import InputError
-from analysis.runtime.outputs import folder_lock
+from analysis.runtime.outputs import folder_lock, keep_edited
 from analysis.runtime.paths import SHIPPED
 from analysis.runtime.staging import Stage
 
@@ -36,7 +36,9 @@ def run_quarto(call: Call, documents: list[Document], values: Mapping[str, Any])
             return private.start(command, env=environment).wait()
         # Two in one project corrupt each other, so they take turns.
         with folder_lock(call.root or call.target, "render"):
-            if len(documents) == 1 and not collects_files(call.root):
+            for document in documents:
+                _keep_edited_pages(call, document)
+            if len(documents) == 1 and not call.is_collected(documents[0]):
                 return _render_and_collect(
                     command, environment | private.variables, documents[0], private
                 )
@@ -76,6 +78,14 @@ def _theme_for(formats: set[str]) -> dict[str, Any]:
         names = header if isinstance(header, list) else [header]
         return theme | {"include-in-header": [str(SHIPPED / name) for name in names]}
     return theme
+
+
+def _keep_edited_pages(call: Call, document: Document) -> None:
+    """Quarto is about to overwrite them."""
+    suffixes = [SUFFIXES[each] for each in call.formats_of(document) if each in SUFFIXES]
+    names = [f"{document.name}.{suffix}" for suffix in suffixes]
+    for note in keep_edited(names, call.output_folder(document)):
+        print(note, file=sys.stderr)
 
 
 def _render_and_collect(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from analysis.publish.call import SUFFIXES, Call
-from analysis.publish.documents import Document, project_options
+from analysis.publish.documents import Document
 from analysis.publish.in_place import run_quarto
 from analysis.publish.render import render, show_progress
 from analysis.publish.toolchain import PROBE, find_quarto
@@ -32,13 +32,11 @@ def run(arguments: list[str]) -> int:
 def _render_once(call: Call, document: Document, values: Mapping[str, Any]) -> None:
     """Quarto would execute it once for each format, and in the project's own folder."""
     show_progress(f"Rendering {document.path.name}")
-    project = project_options(document.root).get("project") or {}
-    out = document.root / project.get("output-dir", ".")
     rendered = render(
         document,
         {name: value for name, value in values.items() if name in document.parameters},
         formats=[SUFFIXES[each] for each in call.formats_of(document)],
-        out=out / document.path.parent.relative_to(document.root),
+        out=call.output_folder(document),
     )
     print(rendered)
 

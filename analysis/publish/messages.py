@@ -122,5 +122,6 @@ def find_line(passage: str, document: Document, shown: Shown) -> str | None:
         matcher = difflib.SequenceMatcher(None, re.findall(r"[^\W_]+", line)[:200], words, False)
         return sum(block.size for block in matcher.get_matching_blocks())
 
-    best, where = max(((shared(line), at) for line, at in lines), key=lambda pair: pair[0])
+    scored = ((shared(line), at) for line, at in lines)
+    best, where = max(scored, key=lambda pair: pair[0], default=(0, None))
     return where if best and 2 * best >= len(words) else None

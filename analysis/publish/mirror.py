@@ -56,8 +56,8 @@ class Project:
         root, folder = self.document.root, self.document.path.parent
         between = [at for at in (folder, *folder.parents) if at.is_relative_to(root)]
         waiting = [
-            *mentioned_files(self.document.text + shown, folder),
-            *mentioned_files(yaml.safe_dump(self.options, width=1000), root),
+            *mentioned_files(self.document.text + shown, folder, root),
+            *mentioned_files(yaml.safe_dump(self.options, width=1000), root, root),
             *(path for at in between for name in FOUND_BY_NAME for path in at.glob(name)),
             *(path for at in between for path in at.glob("_metadata.y*ml")),
         ]

@@ -153,10 +153,9 @@ def _deliver(
     inputs: Collection[Path],
 ) -> Rendered:
     summary = f"{document.name}.json"
-    notes = json.loads(stage.files[summary].read_bytes())["notes"] if summary in stage.files else []
     if document.runs_python and summary not in stage.files:  # It records no figures.
         stage.write({summary: json.dumps({"parameters": values}, indent=2).encode()}, ())
-    notes += stage.deliver(document.name, document.text, pages, inputs)
+    notes = stage.deliver(document.name, document.text, pages, inputs)
     files = [stage.destination / name for name in [*pages, *stage.files]]
     return Rendered(files, notes, _read(stage, document))
 

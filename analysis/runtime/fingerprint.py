@@ -96,7 +96,12 @@ def _describe_data(value: Any) -> Any:
             raise NotKeyable(f"{value!r} is a user's")
         return [value.__name__, getattr(numpy, value.__name__, None) is value]
     if pandas and isinstance(value, pandas.DataFrame):
-        return value.index, value.columns, [column.array for _, column in value.items()]
+        return (
+            value.index,
+            value.columns,
+            value.attrs,
+            [column.array for _, column in value.items()],
+        )
     if pandas and isinstance(value, pandas.Series):
         return value.index, value.name, value.array
     if pandas and isinstance(value, pandas.arrays.ArrowStringArray):

@@ -66,6 +66,17 @@ def deliver(
         raise InputError(f"Can't write to {folder}: {error.strerror}.") from None
 
 
+def keep_edited(names: Iterable[str], folder: Path) -> list[str]:
+    """Copy those of our files that were edited to `previous/`, before another program writes."""
+    ledger, notes = Ledger.read(folder), []
+    for name in names:
+        if name in ledger.entries and (folder / name).is_file() and not ledger.is_as_written(name):
+            kept = _set_aside(folder, name)
+            shutil.copy2(folder / kept, folder / name)
+            notes.append(f"{name} had been edited. A copy is in {kept}.")
+    return notes
+
+
 def _write_into(waiting: Path, files: Mapping[str, Path | bytes]) -> dict[str, Path]:
     written = {}
     for number, (name, source) in enumerate(files.items()):

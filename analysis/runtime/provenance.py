@@ -22,6 +22,7 @@ STANDARD |= {"enum", "fractions", "functools", "pathlib", "re", "reprlib", "typi
 STANDARD |= {"contextlib", "types"}
 SHARED = {"incidents", "text", "models", "tables", "runtime"}
 COMPUTING = {"data", "methods"}
+HEAP_TYPE = 1 << 9  # The flag of a class that wasn't compiled into Python or a library.
 HOMES = (sysconfig.get_path("stdlib") + os.sep, f"{PACKAGE}{os.sep}")
 
 
@@ -38,11 +39,20 @@ def require_known(definition: Any) -> None:
     package = _package_of(definition)
     if not _is_known_package(package):
         raise NotKeyable(f"{definition!r} is neither ours nor a known library's")
+    if package != PACKAGE.name and isinstance(definition, type) and not _has_its_name(definition):
+        raise NotKeyable(f"{definition!r} was made at run time")
     for function in _functions_in(definition):
         home = function.__globals__.get("__name__", "").partition(".")[0]
         is_generated = function.__code__.co_filename.startswith("<") and home != "__main__"
         if not is_generated and not _is_known_package(home):
             raise NotKeyable(f"{definition!r} runs code from {home}")
+
+
+def _has_its_name(kind: type) -> bool:
+    found: Any = sys.modules.get(kind.__module__)
+    for name in kind.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found is kind or not kind.__flags__ & HEAP_TYPE
 
 
 def _package_of(definition: Any) -> str:

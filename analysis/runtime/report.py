@@ -18,7 +18,7 @@ from analysis.runtime.ledger import Ledger
 from analysis.runtime.outputs import frame_bytes, refuse_overwrite
 from analysis.runtime.parameters import INJECTED, check_values, declared_parameters
 from analysis.runtime.paths import data_folders, existing_input, project_root, running_document
-from analysis.runtime.qmd import read_blocks
+from analysis.runtime.qmd import SOURCES, read_blocks
 from analysis.runtime.staging import open_stage
 
 LIBRARIES = ("casebrief", "numpy", "pandas", "scikit-learn", "numba", "statsmodels", "pyarrow")
@@ -126,6 +126,7 @@ class Report:
     def tell(self, note: str) -> str:
         """Keep a sentence for the terminal, where `casebrief render` prints it."""
         self._notes.append(note)
+        self._stage.note(notes=self._notes)
         self.record()
         return note
 
@@ -150,7 +151,7 @@ class Report:
         self._stage.note(inputs={str(path): digest for path, digest in self._read.items()})
 
     def _check_parameters(self, namespace: dict[str, Any]) -> dict[str, Any]:
-        if self.document is None:
+        if self.document is None or self.document.suffix.lower() not in SOURCES:
             public = (name for name in namespace if name[0] != "_" and name not in ("In", "Out"))
             return {name: namespace[name] for name in public if isinstance(namespace[name], PLAIN)}
         declared = declared_parameters(read_blocks(self.document))
@@ -158,7 +159,10 @@ class Report:
         if unknown:
             # Quarto passes every value to every document of a project.
             root = project_root(self.document.parent)
-            for other in self.document.parent.glob("*.qmd") if root else ():
+            others = [
+                path for suffix in SOURCES for path in self.document.parent.glob(f"*{suffix}")
+            ]
+            for other in others if root else ():
                 unknown -= declared_parameters(read_blocks(other)).keys()
         values = {name: namespace.get(name) for name in [*unknown, *declared]}
         return check_values(values, declared, self.name)

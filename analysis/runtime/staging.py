@@ -18,6 +18,7 @@ from analysis.runtime.ledger import Run
 from analysis.runtime.outputs import deliver
 from analysis.runtime.paths import project_root, running_document, working_dir
 from analysis.runtime.qmd import SOURCES
+from analysis.runtime.render_list import is_listed
 
 NOTE = ".run.json"
 
@@ -57,13 +58,17 @@ class Stage:
     def deliver(
         self, report: str, source: str, pages: Mapping[str, Path], inputs: Collection[Path] = ()
     ) -> list[str]:
-        """Deliver the pages and the waiting files as one run of the report, from this `source`."""
+        """Deliver the pages and the waiting files as one run of the report, from this `source`.
+
+        Returns what the report had to say, and what was moved.
+        """
         facts, files = self.facts, self.files
         digests = {name: file_digest(file) for name, file in files.items()}
         key = hashlib.sha256(json.dumps([source, digests]).encode()).hexdigest()
         inputs = [*inputs, *map(Path, facts.get("inputs", ()))]
         run = Run(report, key, facts.get("student", ""))
-        return deliver({**pages, **files}, self.destination, inputs=inputs, run=run)
+        moves = deliver({**pages, **files}, self.destination, inputs=inputs, run=run)
+        return [*facts.get("notes", ()), *moves]
 
 
 def _project_stage(root: Path, stem: Path) -> Path:
@@ -85,11 +90,13 @@ def open_stage() -> Stage:
         return Stage(None, (project_root(working_dir()) or working_dir()) / "_output")
     root = project_root(document.parent)
     options = (root / "_quarto.yml").read_text(encoding="utf-8") if root else ""
-    if root is None or "collect.py" not in options:
+    project = (yaml.safe_load(options) or {}).get("project") or {}
+    has_script = "collect.py" in str(project.get("post-render"))
+    if not (root and has_script and is_listed(document, root, project.get("render"))):
         return Stage(None, document.parent)
     folder = _project_stage(root, document.relative_to(root).with_suffix(""))
     shutil.rmtree(folder, ignore_errors=True)
-    output_dir = yaml.safe_load(options).get("project", {}).get("output-dir", ".")
+    output_dir = project.get("output-dir", ".")
     return Stage(folder, root / output_dir / document.parent.relative_to(root))
 
 

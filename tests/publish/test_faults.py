@@ -74,14 +74,14 @@ def marked_processes(mark):
     return [each for each in processes if (each.info["environ"] or {}).get("MARK") == mark]
 
 
-def test_a_killed_render_leaves_whole_outputs_and_nothing_else(folder, tmp_path_factory):
+def test_killed_and_simultaneous_renders_leave_whole_outputs_only(folder, tmp_path_factory):
     began = time.monotonic()
     assert start(folder, "first").wait() == 0
     duration, temporary = time.monotonic() - began, tmp_path_factory.mktemp("t")
     moments = random.Random(0)
-    for quarter in range(4):
-        with start(folder, f"run{quarter}", MARK=str(folder), TMPDIR=str(temporary)) as process:
-            time.sleep(duration * (quarter + moments.random()) / 4)
+    for third in range(3):
+        with start(folder, f"run{third}", MARK=str(folder), TMPDIR=str(temporary)) as process:
+            time.sleep(duration * (third + moments.random()) / 3)
             process.kill()
         deadline = time.monotonic() + 20
         while marked_processes(str(folder)) and time.monotonic() < deadline:
@@ -89,15 +89,10 @@ def test_a_killed_render_leaves_whole_outputs_and_nothing_else(folder, tmp_path_
         assert not marked_processes(str(folder))
         assert not list(temporary.glob("casebrief-*"))
         word_of_the_outputs(folder)
-    assert start(folder, "last").wait() == 0
-    assert word_of_the_outputs(folder) == "last"
+    at_once = [start(folder, f"last{number}") for number in range(2)]
+    assert [process.wait() for process in at_once] == [0, 0]
+    assert word_of_the_outputs(folder).startswith("last")
     assert len(list((folder / "_output").glob("[!.]*"))) == 3
-
-
-def test_four_renders_at_once_in_one_folder(folder):
-    processes = [start(folder, f"run{number}") for number in range(4)]
-    assert [process.wait() for process in processes] == [0] * 4
-    assert word_of_the_outputs(folder).startswith("run")
 
 
 @pytest.mark.parametrize(

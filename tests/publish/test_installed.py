@@ -62,8 +62,9 @@ def test_render_and_new_work_when_installed(origin, repository, tmp_path):
     assert installed("python", "-c", "import analysis; print(analysis.__file__)").startswith(
         str(site)
     )
-    installed("casebrief", "render", "linkage", "-P", "repeats:2", "-P", "trees:10")
-    assert "Homework #4" in pdf_pages(work / "_output" / "linkage.pdf")[0]
+    if origin == "wheel":  # From git, the installer builds this same wheel.
+        installed("casebrief", "render", "linkage", "-P", "repeats:2", "-P", "trees:10", "--to=pdf")
+        assert "Homework #4" in pdf_pages(work / "_output" / "linkage.pdf")[0]
     installed("casebrief", "new", "mine", "--exercise")
     project = tomllib.loads((work / "mine" / "pyproject.toml").read_text())["project"]
     assert project["dependencies"][0].startswith("casebrief==")  # A copy, since the URL is local.

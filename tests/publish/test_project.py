@@ -19,6 +19,7 @@ from analysis.publish.documents import Document
 from analysis.publish.toolchain import pinned_quarto
 from analysis.publish.watchdog import scratch
 from analysis.runtime.ledger import LEDGER
+from analysis.runtime.outputs import deliver
 from analysis.runtime.qmd import INLINE_CODE
 from tests.support import SCRIPTS, html_text, pdf_pages, run, snapshot
 
@@ -105,8 +106,8 @@ def test_a_students_name_model_and_pick_under_plain_quarto(project, monkeypatch)
     edit(project / "linkage.qmd", ("return 0.25", "return 0.125"))
     run("quarto", "render", "linkage.qmd", "--to", "pdf", cwd=project)
     assert set(pd.read_csv(out / "nunez_no_1.csv")["p"]) == {0.125}
-    # Its cross-validation and its final fit, and no other model's.
-    assert len(set(project.glob(".cache/*/*.result")) - results) == 2
+    # Quarto's options alone: the student's model is never stored, and no other was refitted.
+    assert len(set(project.glob(".cache/*/*.result")) - results) == 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
@@ -125,6 +126,19 @@ def test_in_a_terminal_no_kernel_outlives_a_render_and_a_failure_keeps_the_outpu
     (project / "beside.py").write_text("VALUE = 0.0")
     assert in_terminal() == 1
     assert snapshot(project / "_output") == before
+
+
+def test_quarto_in_place_loses_no_file_of_an_unlisted_renamed_or_edited_page(project):
+    out = project / "_output"
+    deliver({"small.html": b"ours"}, out)
+    (out / "small.html").write_text("edited")
+    run("quarto", "render", "small.qmd", "--to", "html", "--output", "other.html", cwd=project)
+    assert (out / "other.html").is_file() and (out / "small.json").is_file()
+    assert (out / "previous" / "small.html").read_text() == "edited"
+
+    edit(project / "_quarto.yml", ('"*.qmd"', '"linkage.qmd"'))
+    subprocess.run(**plain_quarto("render", "small.qmd", "--to", "html"), cwd=project, check=True)
+    assert (project / "small.html").is_file() and (project / "small.json").is_file()
 
 
 def test_plain_quarto_refuses_a_misspelt_name_but_not_another_reports(project):

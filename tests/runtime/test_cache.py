@@ -96,6 +96,7 @@ def test_a_users_code_has_no_key_however_it_gets_in(monkeypatch):
     functions += [functools.partial(pd.DataFrame.eval, expr="a ** @x"), pd.DataFrame().eval]
     models = [Mine(), *map(step, functions), GridSearchCV(Forest(), {}, cv=KFold(shuffle=True))]
     models += [GridSearchCV(Forest(), {}, scoring=entries), pd.Series([Mine()]), {Mine()}, os]
+    models += [type(Forest)("Made", (Forest,), {"__module__": "abc", "power": 2})()]
     assert [model for model in models if is_keyable(model)] == []
     monkeypatch.setattr(LogisticRegression, "predict_proba", lambda self, X: X)
     assert not is_keyable(LogisticRegression())
