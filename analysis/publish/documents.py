@@ -14,7 +14,7 @@ from analysis.runtime.paths import SHIPPED, existing_file, project_root
 from analysis.runtime.qmd import INLINE_CODE, SOURCES, Block, read_blocks
 
 REPORTS = SHIPPED / "reports"
-NOT_STUDIES = ("index", "leaderboard")
+NOT_STUDIES = ("index",)
 # A link's target, a quoted string, a YAML value or a bare word, if it ends like a file's name.
 MENTION = re.compile(
     r"""(?<=\]\()<?([^()<>\n"]{1,200}\.[A-Za-z]\w{0,7})|["']([^"'\n]{1,200}\.[A-Za-z]\w{0,7})["']"""
@@ -31,7 +31,7 @@ class Document:
     @classmethod
     def open(cls, report: str | Path) -> Self:
         """`report` is a shipped report's name, or a path."""
-        shipped = {path.stem: path for path in REPORTS.glob("*.qmd") if path.stem != "leaderboard"}
+        shipped = {path.stem: path for path in REPORTS.glob("*.qmd")}
         if str(report).lower().endswith(SOURCES):
             path = existing_file(report, "document").resolve()
         elif report in shipped:
