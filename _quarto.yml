@@ -3,7 +3,6 @@ project:
   output-dir: _output
   render:
     - "reports/*.qmd"
-    - "!reports/leaderboard.qmd"
   post-render: reports/theme/collect.py
 
 # Quarto's own `freeze` and `cache` miss changed data and code; the package caches results itself.

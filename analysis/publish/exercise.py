@@ -3,91 +3,139 @@
 import ast
 import re
 import symtable
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import yaml
+
 from analysis.publish.documents import Document, mentioned_files
-from analysis.publish.render import Rendered, render
+from analysis.publish.leaks import Secrets, check_file, leak
+from analysis.publish.render import Rendered, check_call, render
+from analysis.publish.solutions import HOW, PLACEHOLDER, Solutions, take_out_solutions
+from analysis.publish.structure import Line, lines_of
 from analysis.runtime.errors import InputError
+from analysis.runtime.fingerprint import fingerprint
+from analysis.runtime.ledger import Run
+from analysis.runtime.outputs import deliver, refuse_overwrite
 from analysis.runtime.parameters import check_values, declared_parameters
+from analysis.runtime.paths import working_dir
 from analysis.runtime.qmd import INLINE_CODE, Block
 
-PLACEHOLDER = "*Add your solution here.*"
-DIV_FENCE = re.compile(r"(\s*)(:{3,})(.*?)[\s:]*")
-TITLED = re.compile(r"""\btitle\s*=\s*["']?\s*solutions?\b""", re.IGNORECASE)
-HEADED = re.compile(r"\s*#+ +solutions?\b", re.IGNORECASE)
-IMAGE = re.compile(r"!\[.*?(\]\(.*?\))")
+IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
+CONTEST = "contest.yml"
 MAGIC = re.compile(r"^(\s*)[%!].*", re.MULTILINE)
+METADATA = re.compile(r"\{\{<\s*meta\s+([\w-]+)")
+ON_EVERY_PAGE = {"title", "subtitle", "author", "date", "abstract", "description"}
 
 
 def as_exercise(document: Document, values: Mapping[str, Any] | None = None) -> Document:
-    """The document with a placeholder in each Solution callout, and `values` as its defaults.
+    """The document with a placeholder in each Solution, and `values` as its defaults.
 
     A cell or inline expression elsewhere that needs a name from a solution goes too.
     """
-    kept, solutions = [], 0
-    lost: set[str] = set()
-    known = set(document.parameters)
-    for block, hidden in _mark_solutions(document.blocks):
-        solutions += block.kind == "prose" and block.text.strip() == PLACEHOLDER
-        if block.kind == "cell":
-            assigned = _names(block.code)[0]
-            if hidden or _needs(block.code) & lost:
-                lost |= assigned - known
-                continue
-            known, lost = known | assigned, lost - assigned
-        if block.kind == "prose":
-            block = replace(block, text=_without_inline_uses(block.text, lost))
-        if not hidden:
-            kept.append(_with_defaults(block, values or {}) if block.holds_parameters else block)
-    if not solutions:
-        raise InputError(
-            f'{document.path.name} has no `::: {{.callout-note title="Solution"}}` to leave out.'
-        )
-    return Document(document.path, f"{document.name}-exercise", kept)
+    return _sheet(document, values or {})[0]
 
 
 def render_exercise(
-    document: Document, values: Mapping[str, Any], *, out: Path, **options: Any
+    document: Document,
+    values: Mapping[str, Any],
+    *,
+    out: Path,
+    formats: Sequence[str] = ("html", "pdf"),
+    inputs: Collection[Path] = (),
+    **options: Any,
 ) -> Rendered:
     """Write the sheet's source and pages into a folder of their own inside `out`."""
-    sheet = as_exercise(document, check_values(values, document.parameters, document.name))
-    images = {
-        path.relative_to(document.path.parent).as_posix(): path
-        for target in IMAGE.findall(sheet.text)
-        for path in mentioned_files(target, document.path.parent)
-        if ".." not in path.relative_to(document.path.parent).parts
-    }
-    files: dict[str, Path | bytes] = {f"{sheet.name}.qmd": sheet.text.encode(), **images}
-    return render(sheet, out=out / sheet.name, handout=files, **options)
+    sheet, secrets = _sheet(document, check_values(values, document.parameters, document.name))
+    folder, source = working_dir() / out / sheet.name, f"{sheet.name}.qmd"
+    text, files = _with_own_images(sheet)
+    contests = (at / CONTEST for at in (document.root, document.path.parent))
+    files |= {path.name: path for path in contests if path.is_file()}
+    inputs = [*inputs, *files.values(), *(block.file for block in document.blocks)]
+    pages = [f"{sheet.name}.{suffix}" for suffix in dict.fromkeys(formats)]
+    check_call(formats, folder)
+    refuse_overwrite([*pages, source, *files], folder, inputs)
+    with TemporaryDirectory() as draft:
+        handout = {source: text.encode()}
+        rendered = render(sheet, formats=formats, out=draft, handout=handout, **options)
+        files = {name: Path(draft, name) for name in [*pages, source]} | files
+        for name, file in files.items():
+            check_file(file, name, secrets)
+        notes = deliver(files, folder, inputs=inputs, run=Run(sheet.name, fingerprint(text)))
+    return replace(rendered, files=[folder / name for name in files], notes=notes)
 
 
-def _mark_solutions(blocks: list[Block]) -> Iterator[tuple[Block, bool]]:
-    """Each block, with prose split into lines, and whether it lies inside a Solution callout."""
-    depth, opening = 0, None
-    for block in blocks:
-        lines = block.text.splitlines(keepends=True)
-        if block.kind != "prose":
-            yield block, depth > 0
-            continue
-        shown = ""
-        for at, line in enumerate(lines):
-            fence = DIV_FENCE.fullmatch(line)
-            if fence and depth:
-                depth += 1 if fence[3] else -1
-            shown += "" if depth else line
-            if fence and not depth and "callout" in fence[3]:
-                rest = "".join(lines[at + 1 :])
-                if TITLED.search(fence[3]) or HEADED.match(rest):
-                    heading = "" if TITLED.search(fence[3]) else f"{fence[1]}## Solution\n"
-                    yield replace(block, text=shown + heading), False
-                    yield replace(block, text=f"{fence[1]}{PLACEHOLDER}\n", line=0), False
-                    depth, opening, shown = 1, block.where(at), ""
-        yield replace(block, text=shown), False
-    if depth:
-        raise InputError(f"{opening}: this Solution callout never closes. Add ::: after it.")
+def _sheet(document: Document, values: Mapping[str, Any]) -> tuple[Document, Secrets]:
+    """The sheet, whose source holds no secret, and the secrets to keep off its pages."""
+    lines = lines_of(document.blocks)
+    tagged = [line for line in lines if line.block.kind == "cell" and _is_tagged(line.block)]
+    for line in tagged:
+        line.text = ""
+    solutions = take_out_solutions(lines)
+    if not solutions.count and not tagged:
+        raise InputError(f"{document.path.name} has no {HOW} to leave out.")
+    public = solutions.public + PLACEHOLDER + _public_metadata(document, lines, solutions)
+    if found := Secrets.of_source(solutions.text, public).first_in(_one_line_each(lines)):
+        raise leak(lines[found[0]].where, found[1])
+    blocks = list(_independent_blocks(document, lines))
+    blocks = [_with_defaults(each, values) if each.holds_parameters else each for each in blocks]
+    sheet = Document(document.path, f"{document.name}-exercise", blocks)
+    return sheet, Secrets.of_pages(solutions.prose, public)
+
+
+def _is_tagged(cell: Block) -> bool:
+    return "solution" in (cell.options.get("tags") or ())
+
+
+def _one_line_each(lines: list[Line]) -> str:
+    return "\n".join(line.text.replace("\n", " ") for line in lines)
+
+
+def _public_metadata(document: Document, lines: list[Line], solutions: Solutions) -> str:
+    """The front matter's values. One that only a solution shows is an answer, and is refused."""
+    shown = set(METADATA.findall(_one_line_each(lines))) | ON_EVERY_PAGE
+    for key in sorted(set(METADATA.findall("".join(solutions.lines))) - shown):
+        if key in document.front_matter:
+            line = next((each for each in lines if each.text.startswith(key)), lines[0])
+            raise leak(line.where, line.text.strip())
+    visible = {key: value for key, value in document.front_matter.items() if key in shown}
+    return "\n" + yaml.safe_dump(visible, allow_unicode=True)
+
+
+def _independent_blocks(document: Document, lines: list[Line]) -> Iterator[Block]:
+    """What is left of each block, without the code that needs a name from a solution."""
+    lost: set[str] = set()
+    known = set(document.parameters)
+    for _, own in groupby(lines, key=lambda line: id(line.block)):
+        first, *others = own
+        block, text = first.block, "".join(line.text for line in (first, *others))
+        if block.kind == "cell":
+            assigned = _names(block.code)[0]
+            if not first.text or _needs(block.code) & lost:
+                lost |= assigned - known
+                continue
+            known, lost = known | assigned, lost - assigned
+        if text:
+            shown = _without_inline_uses(text, lost) if block.kind == "prose" else text
+            yield replace(block, text=shown)
+
+
+def _with_own_images(sheet: Document) -> tuple[str, dict[str, Path]]:
+    """The sheet's text and its images by name. One from another folder moves into images/."""
+    folder, text, images = sheet.path.parent, sheet.text, {}
+    prose = "".join(block.text for block in sheet.blocks if block.kind == "prose")
+    for path in mentioned_files(prose, folder):
+        if path.suffix.lower() in IMAGES:
+            name = typed = (path.relative_to(folder) if folder in path.parents else path).as_posix()
+            if ".." in path.parts or folder not in path.parents:
+                name = f"images/{len(images) + 1}-{re.sub(r'[^A-Za-z0-9.]+', '-', path.name)}"
+                text = text.replace(typed, name).replace(typed.replace(" ", "%20"), name)
+            images[name] = path
+    return text, images
 
 
 def _names(code: str) -> tuple[set[str], set[str]]:
