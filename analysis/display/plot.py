@@ -139,7 +139,7 @@ def new_panels(
 def _label_log_axis(axis: Any) -> None:
     """matplotlib's own labels for a log axis are mathematics, and its minor ticks are slow."""
     low, high = sorted(axis.get_view_interval())
-    if axis.get_scale() == "log" and high < 30 * low:
+    if axis.get_scale() == "log" and high < 150 * low:
         narrow = high < 4 * low
         axis.set_major_locator(
             ticker.MaxNLocator(4) if narrow else ticker.LogLocator(subs=(1, 2, 5))

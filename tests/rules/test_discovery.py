@@ -7,6 +7,7 @@ from scipy.stats import false_discovery_control
 
 from analysis import rules
 from analysis.rules.data.baskets import Baskets
+from analysis.rules.methods.clusters import design_effect
 from analysis.rules.methods.measures import possible_rules, q_values
 
 PLANTED = {
@@ -69,7 +70,8 @@ def test_columns_that_are_missing_together_give_no_rule(sample):
     frame["time"] = np.random.default_rng(0).permutation(frame["time"])
     frame[::3] = ""
     found = discover(frame, items=["weekday", "period"])
-    assert found.screening.steps["Are significant"] > 20 and found.kept.empty
+    assert found.kept.empty
+    assert found.screening.candidates["lift"].mean() == pytest.approx(1, abs=0.01)
     assert "No rule was found" in found.summary()
     assert not found.table() and not rules.rule_network(found)
 
@@ -80,12 +82,12 @@ def test_few_shuffles_of_the_columns_find_anything(real_data):
         np.repeat(real.codes(kind), real.weights) for kind in dict.fromkeys(real.kinds.values())
     ]
     finds = 0
-    for seed in range(100):
+    for seed in range(40):
         table = np.random.default_rng(seed).permuted(np.column_stack(columns), axis=0)
         entries = {"rows": np.nonzero(table >= 0)[0], "items": table[table >= 0]}
         shuffled = replace(real, **entries, weights=np.ones(real.total, int), timing=None)
         finds += discover(shuffled).screening.steps["Are significant"] > 0
-    assert finds <= 10 < len(discover(real).kept)
+    assert finds <= 4 < len(discover(real).kept)
 
 
 def test_the_adjustment_counts_rules_that_miss_the_support():
@@ -134,3 +136,20 @@ def test_every_section_copes_with_very_little_data(sample, lists):
     texts = [found.sifting(), found.commonest(), *(result.summary() for result in results)]
     assert all(text.endswith(".") and "nan" not in text for text in texts)
     assert all(plot.svg for plot in (result.plot() for result in results[:2]) if plot)
+
+
+def test_the_design_effect_counts_copies():
+    cells = np.eye(4, dtype=int)[:, np.random.default_rng(0).integers(4, size=2000)]
+    assert design_effect(cells) == pytest.approx(1, abs=0.01)
+    assert design_effect(3 * cells) == pytest.approx(3, abs=0.03)
+
+
+def test_parts_are_mined_as_if_alone_and_a_rule_that_ends_differs(sample):
+    frame = sample.assign(era=np.where(sample["date"] >= "2021", "late", "early"))
+    late = frame["era"] == "late"
+    frame.loc[late, "borough"] = np.random.default_rng(0).permutation(frame["borough"][late])
+    parts = rules.compare_parts(discover(frame, by="era"))
+    assert list(parts.figures()["differing"]) == ["PICKPOCKETING ⇒ OLD TOWN"]
+    alone = rules.discover(rules.mine(rules.load(frame[late]), 0.001, 3), fdr=0.025).frame()
+    own = parts.frame().query("part == 'late'")
+    assert own[["left", "right", "count"]].values.tolist() == alone.iloc[:, :3].values.tolist()

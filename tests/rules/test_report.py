@@ -16,7 +16,8 @@ def test_the_report_on_the_new_york_sample(real_data, tmp_path):
     assert table["lift_low"].is_monotonic_decreasing and table["q_value"].max() <= 0.05
     text = html_text(out / "rules.html")
     assert "The strongest is INTOXICATED & IMPAIRED DRIVING ⇒ NIGHT" in text
-    assert "Figure 5:" in text and "Simulated" not in text
+    assert "dated 1906-11-20 to 2017-12-31" in text and "BORO_NM as the borough" in text
+    assert "Figure 6:" in text and "Simulated" not in text
 
 
 def test_hostile_text_shows_as_typed(tmp_path):
@@ -25,7 +26,13 @@ def test_hostile_text_shows_as_typed(tmp_path):
     frame["offence"], frame["borough"] = np.array(HOSTILE)[chosen], [f"$z{n}$" for n in chosen]
     frame["<b>@x"] = "#a"
     frame.to_csv(tmp_path / "@$x$.csv", index=False)
-    parameters = {"data": "@$x$.csv", "top": 9, "add": "<b>@x", "where.<b>@x": "#a"}
+    parameters = {
+        "data": "@$x$.csv",
+        "top": 9,
+        "by": "offence",
+        "add": "<b>@x",
+        "where.<b>@x": "#a",
+    }
     out = render("rules", tmp_path, parameters)
     page, printed = html_text(out / "rules.html"), pdf_text(out / "rules.pdf")
     for text in [*HOSTILE, "@$x$.csv", "<b>@x is #a"]:

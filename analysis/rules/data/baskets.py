@@ -39,7 +39,8 @@ class Timing:
 class Parts:
     """Row `i` is in the part `names[codes[i]]`, or in none if that code is 0."""
 
-    by: str
+    kind: str
+    title: str
     names: tuple[str, ...]
     codes: np.ndarray
 

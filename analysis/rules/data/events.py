@@ -91,7 +91,9 @@ class Events:
             export.baskets(entries, np.bincount(places), audit),
             years=np.where(year_codes > 0, year_codes + year_zero, 0),
             timing=Timing(places.astype(np.int32), days[is_first], clusters),
-            parts=Parts(export.title(self.by), part_names, part_codes) if self.by else None,
+            parts=Parts(self.by, export.title(self.by), part_names, part_codes)
+            if self.by
+            else None,
         )
 
     def _gather(self, tally: Tally, options: ReadOptions) -> tuple:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from analysis.rules.methods.itemsets import Itemsets
-from analysis.rules.methods.search import Itemset
+from analysis.rules.methods.rule import Itemset
 from analysis.runtime.errors import UsageError
 
 

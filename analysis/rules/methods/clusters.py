@@ -13,8 +13,8 @@ import numpy as np
 
 from analysis.rules.data.baskets import Baskets, Timing
 from analysis.rules.data.items import months_of, weeks_and_weekdays
-from analysis.rules.methods.itemsets import Rule
 from analysis.rules.methods.rowsets import RowSets
+from analysis.rules.methods.rule import Rule
 from analysis.rules.methods.search import followers
 
 FEWEST_WEEKS, FEWEST_YEARS = 3, 2
@@ -39,8 +39,9 @@ class Clusters:
         self._numbered = cache(self._number)
         self._counts = lru_cache(500)(self._count)
 
-    def effect(self, rule: Rule, shorter: Collection[str], kinds: frozenset[str]) -> Effect:
-        """For the rule against a shorter left side, among events that have all of `kinds`."""
+    def effect(self, rule: Rule, shorter: Collection[str] = ()) -> Effect:
+        """For the rule against a shorter left side, among events with its columns filled."""
+        kinds = self._row_sets.kinds_of(rule.items)
         unit = (
             "month" if "month" in kinds else "day" if kinds & {"weekday", "weekend"} else "moment"
         )

@@ -7,33 +7,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from operator import itemgetter
-from typing import NamedTuple
 
 from analysis.rules.data.baskets import Baskets
 from analysis.rules.methods.rowsets import RowSets
-from analysis.rules.methods.search import MAX_ITEMSETS, Explosion, Itemset, Search
+from analysis.rules.methods.rule import Itemset, Rule
+from analysis.rules.methods.search import MAX_ITEMSETS, Explosion, Search
 from analysis.rules.methods.thresholds import Threshold, exact_share
 from analysis.runtime.errors import InputError, UsageError
 
 KEEP = ("all", "closed", "maximal")
 MAX_RULES = 2_000_000
-
-
-class Rule(NamedTuple):
-    """`both` counts the rows that hold the left side and the right item."""
-
-    left: Itemset
-    right: str
-    both: int
-    left_count: int
-    right_count: int
-
-    @property
-    def items(self) -> Itemset:
-        return (*self.left, self.right)
-
-    def __str__(self) -> str:
-        return f"{' + '.join(self.left)} ⇒ {self.right}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis.rules.methods.itemsets import Itemsets, Rule
+from analysis.rules.methods.itemsets import Itemsets
+from analysis.rules.methods.rule import Rule
 
 Z = 1.959963984540054  # for 95% intervals
 
@@ -67,7 +68,7 @@ def possible_rules(itemsets: Itemsets) -> int:
     return pairs + sum(partners(left) for left in itemsets.searched if 1 < len(left) < longest)
 
 
-def measure(rules: Sequence[Rule], total: int, tests: int) -> dict[str, Any]:
+def measure(rules: Sequence[Rule], total: int | np.ndarray, tests: int) -> dict[str, Any]:
     """The columns of rules.csv. `rules` must not have been filtered by confidence or lift."""
     both, left, right = np.array([rule[2:] for rule in rules], np.int64).reshape(-1, 3).T
     lift, low, high = lift_interval(both, left, right, total)

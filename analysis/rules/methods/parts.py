@@ -8,9 +8,10 @@ import pandas as pd
 
 from analysis.rules.data.baskets import Baskets, Parts
 from analysis.rules.methods.clusters import Clusters
-from analysis.rules.methods.itemsets import Itemsets, Rule, mine
+from analysis.rules.methods.itemsets import Itemsets, mine
 from analysis.rules.methods.measures import lift_interval, q_values
-from analysis.rules.methods.rowsets import EVERY_ROW, RowSets
+from analysis.rules.methods.rowsets import RowSets
+from analysis.rules.methods.rule import Rule
 from analysis.rules.methods.screening import screen, strict_p
 from analysis.rules.methods.thresholds import Threshold
 from analysis.runtime.cache import cached
@@ -73,7 +74,7 @@ def retest_later(
 
     kept = screen(mine(earlier, itemsets.support, itemsets.max_length), fdr, min_confidence).kept
     rules, row_sets = kept["rule"].tolist(), RowSets(later)
-    retested = pd.DataFrame([_lift(_counts(rule, row_sets)) for rule in rules], columns=LIFTS)
+    retested = pd.DataFrame([_lift(row_sets.table(rule)) for rule in rules], columns=LIFTS)
     holds = q_values(strict_p(rules, later)[0], len(rules)) <= fdr
     retested = retested.assign(rule=list(map(str, rules)), earlier=kept["lift"], holds=holds)
     yearly = _lifts(top, baskets, {year: baskets.years == year for year in years})
@@ -89,19 +90,21 @@ def compare(
     The parts share the false discovery rate, so that more parts bring no more false rules.
     """
     baskets = itemsets.baskets
-    marks = _marks(baskets, baskets.parts) if baskets.parts else {}
-    if len(marks) < 2:
+    if not (by := baskets.parts) or len(marks := _marks(baskets, by)) < 2:
         return None
     parts = {name: baskets.select(chosen) for name, chosen in marks.items()}
-    kept = {
-        name: screen(
-            mine(own, itemsets.support, itemsets.max_length), fdr / len(parts), min_confidence
-        ).kept
-        for name, own in parts.items()
-    }
+    kept = {}
+    for name, part in parts.items():
+        own_itemsets = mine(part, itemsets.support, itemsets.max_length)
+        kept[name] = screen(own_itemsets, fdr / len(parts), min_confidence).kept
     rules = pd.concat(kept, names=["part", None]).reset_index("part").reset_index(drop=True)
-    compared = {frozenset(rule.items): rule for rule in reversed([*overall, *rules["rule"]])}
-    in_order = list(dict.fromkeys(compared[frozenset(r.items)] for r in [*overall, *rules["rule"]]))
+
+    # A rule about the very item that makes the parts says nothing within one.
+    compared: dict[frozenset[str], Rule] = {}
+    for rule in [*overall, *rules["rule"]]:
+        if by.kind not in (baskets.kinds[item] for item in rule.items):
+            compared.setdefault(frozenset(rule.items), rule)
+    in_order = list(compared.values())
     p = _difference_p(in_order, list(parts.values()))
     differences = pd.Series(q_values(p, len(p)), list(map(str, in_order)), float)
     events = {name: own.total for name, own in parts.items()}
@@ -109,7 +112,7 @@ def compare(
 
 
 def _marks(baskets: Baskets, parts: Parts) -> dict[str, np.ndarray]:
-    codes = _rows_by_year(baskets).index if parts.by == "year" else np.unique(parts.codes)
+    codes = _rows_by_year(baskets).index if parts.kind == "year" else np.unique(parts.codes)
     return {parts.names[code]: parts.codes == code for code in codes if code}
 
 
@@ -125,14 +128,13 @@ def _difference_p(rules: Sequence[Rule], parts: Sequence[Baskets]) -> np.ndarray
         row_sets = RowSets(part)
         clusters = part.timing and Clusters(part, part.timing, row_sets)
         for row, rule in enumerate(rules):
-            kinds = frozenset(part.kinds[item] for item in rule.items)
-            both, left, right, total = _counts(rule, row_sets, row_sets.complete(kinds))
+            both, left, right, total = row_sets.table(rule)
             if min(left, total - left) * min(right, total - right) < FEWEST_EXPECTED * max(
                 total, 1
             ):
                 continue
             cells = np.array([both, left - both, right - both, total - left - right + both]) + 0.5
-            effect = clusters.effect(rule, (), kinds).size if clusters else 1
+            effect = clusters.effect(rule).size if clusters else 1
             logs[row, column] = np.log(cells) @ [1, -1, -1, 1]
             weights[row, column] = 1 / ((1 / cells).sum() * effect)
     pooled = (weights * logs).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-12)
@@ -145,15 +147,11 @@ def _lifts(rules: Sequence[Rule], baskets: Baskets, marks: Mapping) -> pd.DataFr
     row_sets = RowSets(baskets)
     within = {name: row_sets.marked(chosen) for name, chosen in marks.items()}
     rows = [
-        (str(rule), name, *_lift(_counts(rule, row_sets, own)))
+        (str(rule), name, *_lift(row_sets.table(rule, within=own)))
         for rule in rules
         for name, own in within.items()
     ]
     return pd.DataFrame(rows, columns=["rule", "part", *LIFTS])
-
-
-def _counts(rule: Rule, row_sets: RowSets, within: int = EVERY_ROW) -> list[int]:
-    return [row_sets.count(side, within) for side in (rule.items, rule.left, [rule.right], [])]
 
 
 def _lift(counts: Sequence[int]) -> tuple[float, float, float]:

@@ -6,8 +6,8 @@ import pandas as pd
 from analysis.rules.data.baskets import Baskets
 from analysis.rules.data.choices import OF_TIME
 from analysis.rules.data.items import NATURAL_ORDER
-from analysis.rules.methods.itemsets import Rule
 from analysis.rules.methods.measures import lift_interval, q_values
+from analysis.rules.methods.rule import Rule
 from analysis.rules.methods.screening import strict_p
 from analysis.runtime.cache import cached
 

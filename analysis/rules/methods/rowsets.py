@@ -7,6 +7,7 @@ from operator import and_, or_
 import numpy as np
 
 from analysis.rules.data.baskets import Baskets
+from analysis.rules.methods.rule import Itemset, Rule
 
 EVERY_ROW = -1
 
@@ -21,6 +22,7 @@ class RowSets:
         rows = np.split(baskets.rows[np.argsort(baskets.items)], ends[:-1])
         self._rows = dict(zip(baskets.labels, rows, strict=True))
         self.complete = cache(self._complete)
+        self._among_complete = cache(lambda items, kinds: self.count(items, self.complete(kinds)))
 
     @staticmethod
     def marked(marks: np.ndarray) -> int:
@@ -29,6 +31,22 @@ class RowSets:
     def count(self, items: Iterable[str], within: int = EVERY_ROW) -> int:
         rows = reduce(and_, map(self._holding, items), within)
         return sum((rows & plane).bit_count() << at for at, plane in enumerate(self._digits))
+
+    def kinds_of(self, items: Iterable[str]) -> frozenset[str]:
+        kinds = self._baskets.kinds
+        return frozenset(kinds[item] for item in items if kinds)
+
+    def table(self, rule: Rule, shorter: Itemset = (), within: int | None = None) -> list[int]:
+        """The rows with the whole rule, its left side, `shorter` and its right, and `shorter`.
+
+        Only rows with all of the rule's columns filled are counted. Otherwise columns that are
+        missing together, as the weekday and the period are, would seem to go together.
+        """
+        kinds = self.kinds_of(rule.items)
+        sides = rule.items, rule.left, (*shorter, rule.right), shorter
+        if within is None:
+            return [self._among_complete(frozenset(side), kinds) for side in sides]
+        return [self.count(side, within & self.complete(kinds)) for side in sides]
 
     def listed(self, items: Iterable[str], within: int) -> np.ndarray:
         """The numbers of the rows that hold the items."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations, compress
 
 import numpy as np
@@ -11,9 +10,10 @@ import pandas as pd
 from analysis.rules.data.baskets import Baskets
 from analysis.rules.methods.clusters import Clusters, weakened
 from analysis.rules.methods.definitions import nested_kinds
-from analysis.rules.methods.itemsets import Itemsets, Rule
+from analysis.rules.methods.itemsets import Itemsets
 from analysis.rules.methods.measures import adjust, fisher_p, lift_interval, measure, possible_rules
 from analysis.rules.methods.rowsets import RowSets
+from analysis.rules.methods.rule import Rule
 from analysis.rules.methods.thresholds import Threshold, exact_share
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError, UsageError
@@ -49,7 +49,8 @@ def screen(itemsets: Itemsets, fdr: float, min_confidence: Threshold | None) -> 
     rules = [rule for rule in rules if not _is_true_by_definition(rule, baskets, nested)]
     steps["Are not true by definition"] = len(rules)
 
-    table = pd.DataFrame(measure(rules, baskets.total, tests))
+    rules, totals = _among_complete_rows(rules, baskets)
+    table = pd.DataFrame(measure(rules, totals, tests))
     table["rule"] = pd.Series(rules, dtype=object)
     significant = (table["q_value"] <= fdr).to_numpy()
     steps["Are significant"] = int(significant.sum())
@@ -83,40 +84,42 @@ def strict_p(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each rule's worst p-value against a shorter left side, and the design effect of its lift.
 
-    Only rows with all of the rule's columns filled are compared. Otherwise columns that are
-    missing together, as the weekday and the period are, would seem to go together. Clusters only
-    weaken a test, so they aren't counted for a rule that already fails at `level`.
+    Clusters only weaken a test, so they aren't counted for a rule that already fails at `level`.
     """
     row_sets = RowSets(baskets)
-
-    @cache
-    def count(items: frozenset[str], kinds: frozenset[str]) -> int:
-        return row_sets.count(items, row_sets.complete(kinds))
-
     comparisons, tables = [], []
     for place, rule in enumerate(rules):
-        kinds = frozenset(baskets.kinds[item] for item in rule.items if baskets.kinds)
         for size in range(len(rule.left)):
             for shorter in combinations(rule.left, size):
-                sides = rule.items, rule.left, (*shorter, rule.right), shorter
-                table = [count(frozenset(side), kinds) for side in sides]
+                table = row_sets.table(rule, shorter)
                 tables.append(table if table[0] else [0, 1, 1, 2])
-                comparisons.append((place, shorter, kinds))
+                comparisons.append((place, shorter))
     worst, effects = np.zeros(len(rules)), np.ones(len(rules))
     if not rules:
         return worst, effects
     p_values = fisher_p(*np.array(tables).T)
-    np.maximum.at(worst, [place for place, _, _ in comparisons], p_values)
+    np.maximum.at(worst, [place for place, _ in comparisons], p_values)
 
     if baskets.timing:
         clusters = Clusters(baskets, baskets.timing, row_sets)
-        for (place, shorter, kinds), p in zip(comparisons, p_values, strict=True):
+        for (place, shorter), p in zip(comparisons, p_values, strict=True):
             if worst[place] < level:
-                effect = clusters.effect(rules[place], shorter, kinds)
+                effect = clusters.effect(rules[place], shorter)
                 worst[place] = max(worst[place], weakened(p, effect))
                 if not shorter and np.isfinite(effect.size):
                     effects[place] = effect.size
     return worst, effects
+
+
+def _among_complete_rows(rules: list[Rule], baskets: Baskets) -> tuple[list[Rule], np.ndarray]:
+    """The rules by falling confidence, counted where their columns are filled; and those rows."""
+    if not baskets.kinds:
+        return rules, np.full(len(rules), baskets.total)
+    row_sets = RowSets(baskets)
+    tables = {rule: row_sets.table(rule) for rule in rules}
+    counted = [(Rule(*rule[:2], *table[:3]), table[3]) for rule, table in tables.items()]
+    counted.sort(key=lambda pair: -pair[0].both / pair[0].left_count)
+    return [rule for rule, _ in counted], np.array([total for _, total in counted], np.int64)
 
 
 def _check_size(itemsets: Itemsets) -> None:

@@ -21,8 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.rules.data.baskets import Baskets
-
-Itemset = tuple[str, ...]
+from analysis.rules.methods.rule import Itemset
 
 MAX_ITEMSETS, MAX_ITEMS, MAX_DEPTH = 2_000_000, 50_000, 100
 BATCH = 2**17  # Array elements in one step: enough to be worth a call, few enough for the cache.

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from analysis.rules.data.reading import load
-from analysis.rules.methods.itemsets import Itemsets, Rule, mine
+from analysis.rules.methods.itemsets import Itemsets, mine
+from analysis.rules.methods.rule import Rule
 from analysis.rules.methods.thresholds import exact_share
 from analysis.runtime.errors import UsageError
 from analysis.runtime.paths import existing_input, working_dir

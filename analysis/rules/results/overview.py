@@ -52,7 +52,7 @@ class Overview(Result):
         return prose(
             merged * bool(audit.merged)
             + placeholders
-            + "An event that lacks an item still counts.",
+            + "An event that lacks one item counts for the others.",
             rows=count(sum(audit.placeholders.values()), "row"),
         )
 

@@ -46,7 +46,7 @@ class Years(Result):
             return NO_RULE
         caption = "Each top rule's lift by year, with its 95% interval. The black line is chance."
         alt = "A line of lift by year for each rule."
-        with display.new_panels(caption, alt, len(panels), columns=2, row_height=0.95) as plot:
+        with display.new_panels(caption, alt, len(panels), columns=2, row_height=0.8) as plot:
             for ax, (rule, own) in zip(plot.axes, panels, strict=True):
                 ax.fill_between(own["year"], own["low"], own["high"], alpha=0.2, lw=0)
                 ax.plot(own["year"], own["lift"], marker="o", markersize=2.5)
@@ -167,8 +167,8 @@ def compare_parts(found: Discovery) -> PartComparison | Unavailable:
         return Unavailable("no parts were asked for", what)
     rules = found.kept["rule"].tolist()
     if comparison := compare(found.itemsets, rules, found.fdr, found.min_confidence):
-        return PartComparison(parts.by, found.fdr, comparison)
-    return Unavailable(f"the data has only one {parts.by}", what)
+        return PartComparison(parts.title, found.fdr, comparison)
+    return Unavailable(f"the data has only one {parts.title}", what)
 
 
 def _span(years: list[int]) -> str:
