@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.support import ROOT, copy_checkout, html_text, pdf_pages, run
 
-NAMES = sorted({path.stem for path in ROOT.glob("reports/*.qmd")} - {"leaderboard"})
+NAMES = sorted({path.stem for path in ROOT.glob("reports/*.qmd")})
 STUDIES = [name for name in NAMES if name != "index"]
 # Rendering is local, so Chromium has no reason to call home.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

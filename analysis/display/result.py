@@ -1,6 +1,6 @@
 """What every result of a study can do, and how one says that it has nothing to show."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ from analysis.display.table import Table
 from analysis.display.text import Prose, prose
 
 
-class Result:
+class Result(ABC):
     """A study's frozen result. At the end of a cell it shows its summary, table and plot.
 
     A result whose data allows no table or no plot returns `Unavailable` in its place.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from analysis.runtime.errors import UsageError, did_you_mean
 from analysis.runtime.parameters import require_range
 from analysis.runtime.report import Report
 
@@ -40,6 +41,13 @@ class Inputs:
             given = report.parameters.get(name, [])
             for value in given if isinstance(given, list) else [given]:
                 require_range(name, value, *limits)
+
+        for option in report.parameters.get("read") or ():
+            owner = option.rpartition(".")[0]
+            if owner and owner not in report.parameters:
+                raise UsageError(
+                    f"read.{option} names no input of this report.{did_you_mean(owner, self.files)}"
+                )
 
         found: dict[str, Any] = report.find_inputs(**self.files)
         if report.simulated:
