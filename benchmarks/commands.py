@@ -1,5 +1,11 @@
-"""The commands that aren't reports, and grading beside a plain pandas loop."""
+"""The commands that aren't reports, and grading beside a plain pandas loop.
 
+With the arguments `pdf`, `html` or both, it times 500 students with such reports instead.
+"""
+
+import sys
+import zipfile
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -45,6 +51,25 @@ def time_grading(students: int, folder: Path) -> None:
     print(f"casebrief grade, {students} students, with its pages: {whole}")
 
 
+def time_marking(students: int, folder: Path, formats: tuple[str, ...] = ("pdf",)) -> None:
+    """The whole job: a Canvas zip with each student's report and files, marks and a gradebook."""
+    hand_in(folder, students, ROWS)
+    run(CASEBRIEF, "render", "linkage", "-P", "trees:50", "--out", "key", cwd=folder)
+    with zipfile.ZipFile(folder / "class.zip", "w") as archive:
+        for number in range(students):
+            report = folder / "key" / f"linkage.{formats[number % len(formats)]}"
+            for file in [*folder.glob(f"class/student{number}_*"), report]:
+                archive.write(file, f"student{number}x_{1000 + number}_1_{file.name}")
+    book = {"Student": [f"Student{number}, X" for number in range(students)]}
+    book |= {"ID": range(1000, 1000 + students), "SIS Login ID": "", "Section": "A", "HW (1)": ""}
+    pd.DataFrame(book).to_csv(folder / "book.csv", index=False)
+    pd.DataFrame({"student": ["student0_x"], "2 points": 1}).to_csv(folder / "m.csv", index=False)
+    options = ["--roster=book.csv", "--key=key/linkage.pdf", "--marks=m.csv", "--assignment=HW"]
+    took = run(CASEBRIEF, "grade", "class.zip", "--truth", "truth.csv", *options, cwd=folder)
+    kinds = " and ".join(formats)
+    print(f"casebrief grade, {students} students with {kinds} reports: {took} ({took.cpu:.0f} CPU s)")
+
+
 def time_check(rows: int, folder: Path) -> None:
     hand_in(folder, 1, rows)
     files = sorted(folder.glob("class/*"))
@@ -63,6 +88,8 @@ def time_the_rest(_: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     plan = {time_the_rest: [0], time_check: [3000, ROWS, 10 * ROWS], time_grading: [5, 50, 500]}
+    if formats := tuple(sys.argv[1:]):
+        plan = {partial(time_marking, formats=formats): [500]}
     for task, sizes in plan.items():
         for size in sizes:
             with TemporaryDirectory() as scratch:
