@@ -67,7 +67,7 @@ def time_marking(students: int, folder: Path, formats: tuple[str, ...] = ("pdf",
     options = ["--roster=book.csv", "--key=key/linkage.pdf", "--marks=m.csv", "--assignment=HW"]
     took = run(CASEBRIEF, "grade", "class.zip", "--truth", "truth.csv", *options, cwd=folder)
     kinds = " and ".join(formats)
-    print(f"casebrief grade, {students} students with {kinds} reports: {took} ({took.cpu:.0f} CPU s)")
+    print(f"casebrief grade, {students} with {kinds} reports: {took} ({took.cpu:.0f} CPU s)")
 
 
 def time_check(rows: int, folder: Path) -> None:

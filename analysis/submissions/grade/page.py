@@ -51,11 +51,11 @@ def _overview(grades: Grades) -> Prose:
     rows, parts = grades.rows, grades.contest.parts
     accepted = rows[[f"accepted_{part.number}" for part in parts]].all(axis=1)
     return prose(
-        "Of {students}, **{accepted} had {files} accepted**{bonus}. The test set has {rows}.",
+        "Of {students}, **{accepted} had {files} accepted**. {bonus} The test set has {rows}.",
         students=count(len(rows), "student"),
         accepted=int(accepted.sum()),
         files={1: "their file", 2: "both files"}.get(len(parts), "every file"),
-        bonus=f" and {(rows['bonus'] > 0).sum():,} earned the bonus" * bool(grades.contest.points),
+        bonus=f"The bonus goes to {(rows['bonus'] > 0).sum():,}." * bool(grades.contest.points),
         rows=count(grades.test_rows, "row"),
     )
 
@@ -75,6 +75,8 @@ def _bonus_table(grades: Grades, names: pd.Series) -> Table:
 def _problems(grades: Grades, names: pd.Series) -> Prose:
     said = grades.rows["problems"]
     absent = said == NOTHING
+    if "report_flags" in grades.rows:
+        said = (said + " " + grades.rows["report_flags"]).str.strip()
     listed = (said != "") & ~absent
     frame = pd.DataFrame({"Student": names, "Problem": drawable(said)})[listed]
     return paragraphs(

@@ -8,15 +8,15 @@ import html
 import io
 import textwrap
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pikepdf
 import pypdfium2
 
-from analysis.submissions.review.pdf_reading import Line, Strip
-from analysis.submissions.review.pdf_text import PageText
+from analysis.submissions.review.pdf_reading import Line, PdfReport, Strip
+from analysis.submissions.review.pdf_text import Point, keeping
 
 LETTER_WIDTH, BANNER_LINE, NOTE_WIDTH = 612, 14, 105
 PICTURE_WIDTH, PICTURE_QUALITY, TALLEST_PICTURE = 920, 70, 4000  # in pixels, and of 100
@@ -33,22 +33,22 @@ class Cut:
     target: Path
 
 
-def cut_pdf(content: bytes, cuts: Sequence[Cut], renamed: list[Line]) -> None:
+def cut_pdf(content: bytes, report: PdfReport, cuts: Sequence[Cut]) -> None:
     """Write each answer as a PDF under a banner, or, to a target ending in .html, as pictures."""
+    pikepdf.settings.set_flate_compression_level(1)
     with pikepdf.open(io.BytesIO(content)) as source:
         source.flatten_annotations()  # Handwriting on a tablet is stored as annotations.
-        texts: dict[int, PageText] = {}
         for cut in cuts:
             as_pictures = cut.target.suffix == ".html"
             with pikepdf.new() as answer:
                 for number, strip in enumerate(joined(cut.strips)):
-                    own = [line for line in renamed if line.page == strip.page]
+                    own = [line for line in report.renamed if line.page == strip.page]
                     drawing = answer.copy_foreign(source.pages[strip.page].as_form_xobject())
                     if not as_pictures and (own or strip != Strip(strip.page)):
-                        with suppress(pikepdf.PdfError, ValueError, TypeError):
-                            if strip.page not in texts:
-                                texts[strip.page] = PageText(source.pages[strip.page])
-                            drawing.write(_visible_part(texts[strip.page], strip, own))
+                        starts = report.text_starts[strip.page]
+                        drawing.write(
+                            keeping(drawing.read_bytes(), starts, partial(_is_shown, strip, own))
+                        )
                     banner = [] if as_pictures else [cut.title, *(cut.notes if not number else [])]
                     _add_strip(answer, drawing, strip, own, banner)
                 answer.save(cut.target, compress_streams=not as_pictures)
@@ -70,18 +70,12 @@ def joined(strips: Sequence[Strip]) -> list[Strip]:
     return merged
 
 
-def _visible_part(text: PageText, strip: Strip, renamed: list[Line]) -> bytes:
-    def is_kept(x: float, y: float) -> bool:
-        if (strip.top is not None and y > strip.top) or (
-            strip.bottom is not None and y < strip.bottom
-        ):
-            return False
-        boxes = (line.box for line in renamed)
-        return not any(
-            left - 9 <= x <= right and low <= y <= high for left, low, right, high in boxes
-        )
-
-    return text.keeping(is_kept)
+def _is_shown(strip: Strip, renamed: list[Line], start: Point) -> bool:
+    x, y = start
+    if (strip.top is not None and y > strip.top) or (strip.bottom is not None and y < strip.bottom):
+        return False
+    boxes = (line.box for line in renamed)
+    return not any(left - 9 <= x <= right and low <= y <= high for left, low, right, high in boxes)
 
 
 def _add_strip(

@@ -11,6 +11,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from analysis.submissions.review.anonymity import Disguise
+from analysis.submissions.review.pdf_text import Point, text_starts
 from analysis.submissions.review.sections import LETTER, PICTURE, PROBLEM, Section, Strength
 
 MAX_PAGES = 200
@@ -46,6 +47,7 @@ class PdfReport:
     sections: list[Section]
     strips: list[list[Strip]]
     renamed: list[Line]
+    text_starts: list[list[Point]]
     flags: list[str]
 
 
@@ -72,7 +74,8 @@ def read_pdf(content: bytes, disguise: Disguise) -> PdfReport:
             strength = headings[start] if heading else Strength.PLAIN
             sections.append(Section(heading.text if heading else "", strength, text))
             strips.append(paper)
-    return PdfReport(sections, strips, renamed, [])
+        starts_by_page = [text_starts(page) for page in pages]
+    return PdfReport(sections, strips, renamed, starts_by_page, [])
 
 
 def _lines(page: Any, number: int) -> list[Line]:

@@ -136,7 +136,7 @@ def cut_report(
             for problem, own in chosen.items()
         ]
         try:
-            workers.call(cut_pdf, report.upload.read(), cuts, report.content.renamed)
+            workers.call(cut_pdf, report.upload.read(), report.content, cuts)
         except (Failed, Unreadable) as error:
             return nothing, [f"{UNREADABLE} as PDF: {error}."]
     return {problem: Answer(pieces[problem], own_flags[problem]) for problem in problems}, flags
