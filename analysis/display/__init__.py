@@ -14,20 +14,8 @@ from analysis.display.plot import (
 )
 from analysis.display.result import Result, Unavailable
 from analysis.display.table import Table
-from analysis.display.text import (
-    Prose,
-    bullets,
-    callout,
-    count,
-    escape,
-    interval,
-    listing,
-    number,
-    paragraphs,
-    percent,
-    prose,
-    shorten,
-)
+from analysis.display.text import Prose, bullets, callout, escape, listing, paragraphs, prose
+from analysis.runtime.wording import count, interval, number, percent, shorten
 
 __all__ = [
     "DARK_GREY",

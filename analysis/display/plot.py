@@ -16,8 +16,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from analysis.display.fonts import BASE_FONT, fonts_for
-from analysis.display.text import Prose, escape, new_label, one_line
+from analysis.display.text import Prose, escape, new_label
 from analysis.runtime.paths import running_document
+from analysis.runtime.wording import one_line
 
 # Okabe and Ito's colour-blind-safe set, ordered so that neighbours differ in grey too.
 PALETTE = ("#0072B2", "#E69F00", "#000000", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999")
@@ -55,14 +56,33 @@ THEME: Any = {
 
 
 def series_style(index: int, marker: bool = False) -> dict[str, Any]:
-    """A colour with its own dashes, and perhaps marker, so that series differ in grey."""
+    """Give a series a colour with its own dashes, so that series differ in grey too.
+
+    Parameters
+    ----------
+    index : int
+    marker : bool
+        Adds a marker of its own.
+
+    Returns
+    -------
+    dict
+    """
     style = {"color": PALETTE[index % len(PALETTE)], "linestyle": DASHES[index % len(DASHES)]}
     return style | {"marker": MARKERS[index % len(MARKERS)]} if marker else style
 
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """`axes` lists the panels row by row; `ax` is the first."""
+    """A figure with its caption and alt text, from `new_plot`.
+
+    Attributes
+    ----------
+    figure : matplotlib.figure.Figure
+    axes : list
+        The panels, row by row. `ax` is the first.
+    caption, alt : str
+    """
 
     figure: Figure
     axes: list[Any]
@@ -104,9 +124,22 @@ class Plot:
 def new_plot(
     caption: str, alt: str, rows: int = 1, columns: int = 1, height: float = 3.0, **grid: Any
 ) -> Iterator[Plot]:
-    """A page-wide plot to draw on inside the `with` block. `grid` goes to `Figure.subplots`.
+    """Open a page-wide plot, to draw on inside a `with` block.
 
     Labels are never read as mathematics. Pass `rasterized=True` when drawing thousands of points.
+
+    Parameters
+    ----------
+    caption, alt : str
+    rows, columns : int
+    height : float
+        In inches.
+    **grid
+        For `Figure.subplots`.
+
+    Yields
+    ------
+    Plot
     """
     with matplotlib.rc_context(THEME):
         figure = Figure((PAGE_WIDTH, height), layout="constrained")
@@ -126,7 +159,23 @@ def new_plot(
 def new_panels(
     caption: str, alt: str, panels: int, columns: int = 3, row_height: float = 1.7, **grid: Any
 ) -> Iterator[Plot]:
-    """Like `new_plot`, with exactly `panels` axes in rows of up to `columns`."""
+    """Like `new_plot`, with exactly `panels` axes.
+
+    Parameters
+    ----------
+    caption, alt : str
+    panels : int
+    columns : int
+        The most in a row.
+    row_height : float
+        In inches.
+    **grid
+        For `Figure.subplots`.
+
+    Yields
+    ------
+    Plot
+    """
     columns = min(columns, panels)
     rows = math.ceil(panels / columns)
     with new_plot(caption, alt, rows, columns, rows * row_height + 0.3, **grid) as plot:

@@ -7,18 +7,26 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.display.text import Prose, escape, new_label, number
+from analysis.display.text import Prose, escape, new_label
 from analysis.runtime.paths import running_document
+from analysis.runtime.wording import number
 
 Format = str | Callable[[Any], str]
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Shows `frame` without its index, every cell and header as literal text.
+    """A table whose every cell and header is shown as literal text.
 
-    `formats` gives a column a format such as ".1%", or a function. Other numbers get `digits`
-    significant digits. Seven columns fit a page; the PDF sets wider tables in smaller type.
+    Parameters
+    ----------
+    frame : DataFrame
+        Its index is not shown.
+    caption : str
+    formats : mapping
+        A format such as ".1%", or a function, for a column.
+    digits : int
+        The significant digits of other numbers.
     """
 
     frame: pd.DataFrame

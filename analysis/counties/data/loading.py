@@ -18,12 +18,11 @@ from analysis.counties.data.variables import (
     read_variables,
     without_unit_signs,
 )
-from analysis.display.text import count
 from analysis.models.folds import Rows
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
-from analysis.runtime.wording import in_words
+from analysis.runtime.wording import count, in_words
 from analysis.tables.columns import list_columns
 from analysis.tables.filters import value_key
 from analysis.tables.sheet import Sheet

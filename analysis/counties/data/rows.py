@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.counties.data.areas import Finding, a_few
 from analysis.counties.data.roles import Roles
-from analysis.display.text import count, shorten
+from analysis.runtime.wording import count, shorten
 from analysis.tables.filters import matching_values, value_key
 from analysis.tables.sheet import Sheet
 

@@ -8,8 +8,7 @@ from scipy.stats import hypergeom
 
 from analysis.counties.data.areas import AreaTable, Finding, a_few
 from analysis.counties.data.strays import StrayRule
-from analysis.display.text import count, number
-from analysis.runtime.wording import in_words
+from analysis.runtime.wording import count, in_words, number
 
 MOSTLY, RARE_OVERLAP, BY_CHANCE = 0.8, 0.05, 0.01
 MOST_WITH_GAPS = 5

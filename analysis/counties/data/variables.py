@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.counties.data.areas import Finding, a_few
-from analysis.display.text import shorten
 from analysis.runtime.errors import InputError
+from analysis.runtime.wording import shorten
 from analysis.tables.columns import column_key
 from analysis.tables.sheet import Sheet
 
