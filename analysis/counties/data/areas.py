@@ -37,11 +37,13 @@ class AreaTable:
     `values` holds the target and every column that a formula may use, as the file has them;
     `barred` says why it may not use the others. `levels` lists each text column's 0/1 columns.
     Where `groups` overlap, the later one names the region. `clean` turns the stray rule on.
+    `touching` has the pairs of neighbours, and `shapes` the area of each of a map's shapes.
     """
 
     file: str
     target: str
     id_name: str
+    year_name: str | None
     area: pd.Series
     year: pd.Series | None
     values: pd.DataFrame
@@ -50,6 +52,8 @@ class AreaTable:
     barred: Mapping[str, str]
     groups: pd.DataFrame
     clean: bool
+    touching: pd.DataFrame | None = None
+    shapes: pd.Series | None = None
     findings: tuple[Finding, ...] = ()
 
     def __len__(self) -> int:
@@ -74,6 +78,15 @@ class AreaTable:
     def n_years(self) -> int:
         """The number of different periods."""
         return 1 if self.year is None else self.year.nunique()
+
+    @property
+    def neighbours(self) -> np.ndarray | None:
+        """The `codes` of each pair of areas that touch, the lower first; None without a map."""
+        if self.touching is None:
+            return None
+        names = pd.Index(sorted(self.area.unique()))
+        pairs = np.column_stack([names.get_indexer(side) for _, side in self.touching.items()])
+        return np.unique(np.sort(pairs[pairs.min(axis=1) >= 0], axis=1), axis=0)
 
     def keep(self, rows: pd.Series) -> Self:
         """Only the marked rows, such as `areas.keep(areas.values["prbconv"] <= 1)`."""

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from analysis.counties.data.parts import is_population, parts_and_wholes
 from analysis.models.arrays import Array
 from analysis.models.folds import Rows
 from analysis.tables.columns import column_key
@@ -18,13 +19,15 @@ CUT_NAME, SHORTEST_CUT = 8, 5
 
 
 def target_forms(values: pd.DataFrame, target: str, previous: Rows | None) -> list[str]:
-    """Rescaled, logged, differenced and lagged copies, its count, and parts that add up to it.
+    """Rescaled, logged, differenced and lagged copies, its count, its parts and their counts.
 
     `previous` is the position of each row's area in the year before, or -1.
     """
     forms = {target} | _reshaped(values, [target], previous)
     rest, y = values.drop(columns=list(forms)), values[target]
-    if pieces := [*_factors(rest, y), *_parts(rest, y)]:
+    pieces = _factors(rest, y)
+    pieces += parts_and_wholes(values, [target, *sorted(forms - {target}), *pieces])
+    if pieces := [name for name in dict.fromkeys(pieces) if name in rest]:
         forms |= {*pieces, *_reshaped(rest, pieces, previous)}
     return [name for name in values if name in forms - {target}]
 
@@ -107,7 +110,7 @@ def _rank_agreement(left: pd.DataFrame, right: pd.DataFrame) -> Array:
 
 
 def _factors(values: pd.DataFrame, y: pd.Series) -> list[str]:
-    """The count, where the target is a count over a population; both, if it is a product."""
+    """The count, where the target is a count over a population; the rate, where it is a count."""
     logs, log_y = np.log(values.where(values > 0)), np.log(y.where(y > 0))
     found = set()
     for sign in (1, -1):
@@ -118,17 +121,4 @@ def _factors(values: pd.DataFrame, y: pd.Series) -> list[str]:
                 and (rest.iloc[:, other] - logs.iloc[:, count]).std() < log_y.std() / 25
             ):
                 found.add(values.columns[count])
-    return list(found)
-
-
-def _parts(values: pd.DataFrame, y: pd.Series) -> list[str]:
-    """The columns that add up to the target."""
-    small = values.loc[
-        :, values.le(y, axis=0).where(values.notna(), True).all() & (values.min() >= 0)
-    ]
-    rows = small.notna().all(axis=1)
-    if small.shape[1] < 2 or rows.sum() < small.shape[1] + 5:
-        return []
-    weights = np.linalg.lstsq(small[rows], y[rows])[0]
-    parts = small.loc[rows, np.abs(weights - 1) < 0.05]
-    return list(parts) if (parts.sum(axis=1) - y[rows]).abs().mean() < y.std() / 100 else []
+    return sorted(name for name in found if not is_population(name))

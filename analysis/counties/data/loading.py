@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.counties.data.areas import AreaTable, Finding
+from analysis.counties.data.joins import join_boundaries, join_extra
 from analysis.counties.data.leaks import predictor_copies, target_forms
-from analysis.counties.data.roles import Roles, find_roles
+from analysis.counties.data.roles import Roles, find_roles, named_as_id
 from analysis.counties.data.rows import area_names, row_labels, usable_rows
 from analysis.counties.data.value_audit import audit_values
 from analysis.counties.data.variables import (
@@ -22,13 +23,14 @@ from analysis.models.folds import Rows
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
-from analysis.runtime.wording import count, in_words
-from analysis.tables.columns import list_columns
+from analysis.runtime.wording import in_words
+from analysis.tables.boundaries import Boundaries
+from analysis.tables.columns import column_key, list_columns, named_column
 from analysis.tables.filters import value_key
 from analysis.tables.sheet import Sheet
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_YEARS, FEWEST_AREAS = 200_000, 500, 5_000_000, 200, 10
-AN_ID, LEAK = "An id", "The target in another form"
+AN_ID, LEAK = "An id", "The target in another form, or a part of it"
 
 
 @dataclass(frozen=True)
@@ -45,23 +47,35 @@ class Choices:
 
 
 @cached
-def audit_sheet(sheet: Sheet, choices: Choices) -> AreaTable:
+def audit_sheet(
+    sheet: Sheet, choices: Choices, extra: Sheet | None, boundaries: Boundaries | None
+) -> AreaTable:
     """Find the roles, then the rows to study, then their variables, and last the predictors."""
     _check_size(sheet)
     sheet = without_unit_signs(sheet)
     roles = find_roles(sheet, choices.target, choices.columns)
-    groups = [sheet.column(name) for name in choices.groups]
-    ignored = [sheet.column(name) for name in choices.ignore]
-
     sheet, findings = usable_rows(sheet, roles, choices.where, choices.exclude, choices.clean)
     area, labels = area_names(sheet, roles), row_labels(sheet, roles)
     year = sheet.cells[roles.year].map(value_key) if roles.year else None
     y = sheet.numbers(roles.target)
     _check_rows(sheet, roles, area, year, y)
 
-    ids = [name for name in (roles.id, *roles.other_ids) if name and name not in groups]
-    others = [name for name in sheet.names if name not in (roles.target, *ids)]
-    variables = read_variables(sheet, others, groups, labels)
+    chosen = {column_key(role): name for role, name in (choices.columns or {}).items()}
+    sheets, other_ids, shapes, touching = [sheet], roles.other_ids, None, None
+    if extra is not None:
+        _check_size(extra)
+        joined, finding = join_extra(sheet, roles, without_unit_signs(extra), chosen)
+        sheets, findings = [sheet, joined], [*findings, finding]
+        other_ids = [*other_ids, *filter(named_as_id, joined.names)]
+    if boundaries is not None:
+        shapes, touching, finding = join_boundaries(sheet, roles, boundaries, chosen)
+        findings.append(finding)
+
+    names = [name for each in sheets for name in each.names]
+    groups = [named_column(sheet.name, names, name) for name in choices.groups]
+    ignored = [named_column(sheet.name, names, name) for name in choices.ignore]
+    ids = [name for name in (roles.id, *other_ids) if name and name not in groups]
+    variables = read_variables(sheets, [roles.target, *ids], groups, labels)
     dummies = {name: level_columns(name, cells) for name, cells in variables.categories.items()}
     levels = {name: list(frame) for name, frame in dummies.items()}
     numbers = pd.DataFrame({roles.target: y, **variables.numbers})
@@ -83,6 +97,7 @@ def audit_sheet(sheet: Sheet, choices: Choices) -> AreaTable:
         file=sheet.name,
         target=roles.target,
         id_name=roles.id or sheet.unit,
+        year_name=roles.year,
         area=area,
         year=year,
         values=values,
@@ -91,6 +106,8 @@ def audit_sheet(sheet: Sheet, choices: Choices) -> AreaTable:
         barred={name: why for name, why in reasons.items() if why == LEAK or name not in values},
         groups=find_groups(sheet.name, variables, groups, predictors).reindex(values.index),
         clean=choices.clean,
+        touching=touching,
+        shapes=shapes,
     )
     findings += [*variables.findings, *audit_values(areas, labels), *_not_predictors(reasons)]
     return replace(areas, findings=tuple(findings))

@@ -11,6 +11,9 @@ from analysis.tables.columns import column_key, list_columns
 from analysis.tables.sheet import Sheet
 
 ROLES = {"target": ["crmrte", "crime rate"], "id": [], "year": ["year", "yr", "period"]}
+JOIN_ROLES: dict[str, list[str]] = {"extra_id": [], "extra_year": [], "boundary_id": []}
+WIDER_PLACE = re.compile("(state|province|county|country)(id|fips|code|name|abbr)?|st")
+TOTAL_LABEL = "(grand )?totals?:?|all|sum"
 ID_WORDS = {"id", "fips", "geoid", "zip", "zipcode", "postcode", "ori"}
 PLACES = ("county", "tract", "precinct", "district", "ward", "beat", "community", "city", "state")
 PLACE_ID = re.compile(f"({'|'.join(PLACES)})(id|fips|code|no|num|number|name)?|area(id|code|no)")
@@ -18,16 +21,21 @@ PLACE_ID = re.compile(f"({'|'.join(PLACES)})(id|fips|code|no|num|number|name)?|a
 
 @dataclass(frozen=True)
 class Roles:
-    """`other_ids` label the areas too, and are no more predictors than `id` is."""
+    """`other_ids` label the areas too, and are no more predictors than `id` is.
+
+    `places` are columns such as the state. `within` is the one that tells areas of one id apart.
+    """
 
     target: str
     year: str | None
     id: str | None
     other_ids: list[str]
+    places: list[str]
+    within: str | None
 
 
 def find_roles(sheet: Sheet, target: str, columns: Mapping[str, str] | None) -> Roles:
-    finder = sheet.finder(ROLES, columns)
+    finder = sheet.finder(ROLES | JOIN_ROLES, columns)
     response = sheet.column(target) if target else finder.optional("target")
     if response is None:
         raise InputError(
@@ -40,7 +48,7 @@ def find_roles(sheet: Sheet, target: str, columns: Mapping[str, str] | None) -> 
     others = [name for name in sheet.names if name not in (response, year)]
     ids = [name for name in others if _is_id(rows.text(name), years, name == sheet.names[0])]
     # The finest label is the area; between equals, a name that says so wins over a guess.
-    ids.sort(key=lambda name: (-rows.text(name).nunique(), not _named_as_id(name), name))
+    ids.sort(key=lambda name: (-rows.text(name).nunique(), not named_as_id(name), name))
     if "id" in finder.chosen:
         chosen = finder.optional("id")
     else:
@@ -48,10 +56,21 @@ def find_roles(sheet: Sheet, target: str, columns: Mapping[str, str] | None) -> 
     named = [name for name in (response, year, chosen) if name]
     if len(set(named)) < len(named):
         raise InputError("The target, the id and the year must be three different columns.")
-    return Roles(response, year, chosen, [name for name in ids if name != chosen])
+    places = [name for name in others if name != chosen and WIDER_PLACE.fullmatch(column_key(name))]
+    within = (
+        _telling_place(rows, [name for name in (chosen, year) if name], places) if chosen else None
+    )
+    return Roles(response, year, chosen, [name for name in ids if name != chosen], places, within)
 
 
-def _named_as_id(name: str) -> bool:
+def _telling_place(sheet: Sheet, key: list[str], places: list[str]) -> str | None:
+    """The column that best parts rows of one id and year, such as two towns called Salem."""
+    repeats = {name: sheet.cells.duplicated([*key, name]).sum() for name in places}
+    best = min(repeats, key=repeats.__getitem__, default=None)
+    return best if best and repeats[best] < sheet.cells.duplicated(key).sum() else None
+
+
+def named_as_id(name: str) -> bool:
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     says_so = ID_WORDS & {*words[:1], *words[-1:]} or words[-1:] == ["code"]
     return bool(says_so or PLACE_ID.fullmatch(column_key(name)))
@@ -62,13 +81,14 @@ def _tells_rows_apart(cells: pd.Series, years: pd.Series, share: float = 0.9) ->
 
 
 def _is_id(column: pd.Series, years: pd.Series, first: bool) -> bool:
-    cells = column.dropna()
+    # A totals row must not hide a column of numbered areas.
+    cells = column[~column.str.fullmatch(TOTAL_LABEL, case=False)].dropna()
     distinct = cells.nunique()
     if distinct < 3:
         return False
     if cells.str.contains(r"\pL\pL|\pL\d\d\d|^\pL\d").mean() > 0.5:
         return distinct > 0.5 * len(column) / years.nunique() and _tells_rows_apart(cells, years)
-    if _named_as_id(str(column.name)):
+    if named_as_id(str(column.name)):
         return True
     cells = cells.str.replace(r"[.,]00?$", "", regex=True)
     if not cells.str.fullmatch("[0-9]{1,18}").all():

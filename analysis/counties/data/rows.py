@@ -6,13 +6,17 @@ from dataclasses import replace
 import pandas as pd
 
 from analysis.counties.data.areas import Finding, a_few
+from analysis.counties.data.parts import is_population
 from analysis.counties.data.roles import Roles
-from analysis.runtime.wording import count, shorten
+from analysis.counties.data.totals import find_totals
+from analysis.display.text import count, shorten
+from analysis.runtime.wording import in_words
 from analysis.tables.filters import matching_values, value_key
 from analysis.tables.sheet import Sheet
 
 # With no id, rows of fewer columns may well be alike by chance.
 FEWEST_TO_REPEAT = 5
+MOST_SUMMED = 24
 
 
 def area_names(sheet: Sheet, roles: Roles) -> pd.Series:
@@ -21,7 +25,17 @@ def area_names(sheet: Sheet, roles: Roles) -> pd.Series:
     if roles.id is None:
         return lines
     cells = sheet.text(roles.id).fillna(f"on {sheet.unit} " + lines)
-    return cells.groupby(cells.map(value_key)).transform("first")
+    names = _in_one_spelling(cells)
+    if roles.within is None:
+        return names
+    place = _in_one_spelling(sheet.cells[roles.within])
+    shared = place.groupby(names).transform("nunique") > 1
+    return names.mask(shared, names + " (" + place + ")")
+
+
+def _in_one_spelling(cells: pd.Series) -> pd.Series:
+    keys = cells.map({cell: value_key(cell) for cell in cells.unique()})
+    return cells.groupby(keys).transform("first")
 
 
 def row_labels(sheet: Sheet, roles: Roles) -> pd.Series:
@@ -42,13 +56,24 @@ def usable_rows(
     """The rows to study. A finding accounts for each of the others."""
     findings = _counted(sheet, fault=True)
     sheet, strays = _without_stray_text(sheet, roles)
+    # A filter would break the sums, so totals are found before it, and dropped after it.
+    is_total = _totals(sheet, roles)
     sheet = replace(sheet, left_out={}).where(where)
     if exclude:
         names, id_name = area_names(sheet, roles), roles.id or sheet.unit
-        found = [matching_values(sheet.name, id_name, names.unique(), str(one)) for one in exclude]
+        bare = sheet.cells[roles.id] if roles.within else names
+        present = pd.concat([names, bare]).unique()
+        found = [matching_values(sheet.name, id_name, present, str(one)) for one in exclude]
         gone = [name for spellings in found for name in spellings]
-        sheet = sheet.keep(~names.isin(gone), f"{id_name} {a_few(gone)} excluded on request")
+        reason = f"{id_name} {in_words(gone, most=20)} excluded on request"
+        sheet = sheet.keep(~names.isin(gone) & ~bare.isin(gone), reason)
     findings += strays + _counted(sheet, fault=False)
+    if (is_total := is_total[sheet.cells.index]).any():
+        totals = a_few(area_names(sheet, roles)[is_total].unique())
+        found_in = f"The sum or the mean of other rows: {roles.id or sheet.unit} {totals}"
+        done = f"Left out {count(int(is_total.sum()), 'row')}"
+        findings.append(Finding("totals row", "rows", found_in, done, fault=True))
+        sheet = sheet.keep(~is_total, "a total")
 
     needed = {roles.target: sheet.numbers(roles.target, "missing").notna()}
     if roles.year and sheet.text(roles.year).nunique() > 1:
@@ -62,6 +87,20 @@ def usable_rows(
             sheet = sheet.keep(~absent, f"no {column}")
     sheet, repeats = _without_repeats(sheet, roles, clean)
     return sheet, findings + repeats
+
+
+def _totals(sheet: Sheet, roles: Roles) -> pd.Series:
+    others = [
+        n for n in sheet.names if n not in (roles.target, roles.id, roles.year, *roles.other_ids)
+    ]
+    names = [roles.target, *sorted(others, key=lambda name: not is_population(name))[:MOST_SUMMED]]
+    numbers = pd.DataFrame({name: sheet.numbers(name, "missing", "missing") for name in names})
+    area, year = area_names(sheet, roles), pd.Series("", sheet.cells.index)
+    if roles.year and sheet.text(roles.year).nunique() > 1:
+        year = _in_one_spelling(sheet.cells[roles.year])
+    once = ~pd.concat([numbers, area, year], axis=1, ignore_index=True).duplicated()
+    is_total = find_totals(numbers.loc[once, numbers.nunique() > 2], area[once], year[once])
+    return is_total.reindex(area.index).groupby([area, year]).transform("max").astype(bool)
 
 
 def _counted(sheet: Sheet, fault: bool) -> list[Finding]:

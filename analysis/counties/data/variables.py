@@ -13,6 +13,7 @@ from analysis.tables.columns import column_key
 from analysis.tables.sheet import Sheet
 
 MOST_LEVELS, MOST_GROUP_LEVELS, MOST_GROUPS = 12, 60, 8
+LEAST_FILLED = 1 / 3
 GROUP_NAMES = ("region", "group")
 
 
@@ -46,18 +47,24 @@ def is_flag(values: pd.Series) -> bool:
 
 
 def read_variables(
-    sheet: Sheet, names: Sequence[str], groups: Sequence[str], labels: pd.Series
+    sheets: Sequence[Sheet], skipped: Sequence[str], groups: Sequence[str], labels: pd.Series
 ) -> Variables:
+    """The columns of sheets that have the same rows. `labels` is what to call each row."""
     found = Variables()
-    for name in names:
+    for sheet, name in ((s, name) for s in sheets for name in s.names if name not in skipped):
         text = sheet.text(name)
         values = sheet.numbers(name, "missing", "missing")
-        if values.count() <= text.count() / 2:
+        if values.count() < text.count():
+            # A mark such as ? or .. is no category, in any column.
+            text = text.mask(text.str.fullmatch(r"[?.*–—-]+"))
+        # One word, such as "unknown", may stand in most rows of a column of numbers.
+        numeric = values.nunique() > 2 and text[values.isna()].nunique() == 1
+        if not numeric and values.count() <= text.count() / 2:
             values = sheet.flags(name, "missing", "missing")
-        numeric = values.count() > text.count() / 2
+        numeric |= values.count() > text.count() / 2
         grouping = name in groups or column_key(name) in GROUP_NAMES
         most = MOST_GROUP_LEVELS if grouping else min(MOST_LEVELS, len(sheet) // 3)
-        if text.count() < len(sheet) / 2:
+        if (values if numeric else text).count() < len(sheet) * LEAST_FILLED:
             found.unusable[name] = "Empty in most rows"
         elif (values if numeric else text).nunique() < 2:
             found.unusable[name] = "The same in every row"

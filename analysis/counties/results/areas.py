@@ -1,7 +1,8 @@
 """The checked table and its audit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from analysis.counties.data.areas import AreaTable, Finding
 from analysis.counties.data.loading import Choices, audit_sheet
 from analysis.display import Plot, Prose, Result, Table, count, new_plot, prose, shorten
+from analysis.tables.boundaries import Boundaries, read_boundaries
 from analysis.tables.reader import Source, read_table
 
 MOST_FINDINGS = 40
@@ -28,12 +30,16 @@ class Areas(AreaTable, Result):
         Each row's area, and its period if the table has one.
     findings : tuple of Finding
         The audit.
+    boundaries : Boundaries or None
+        The areas' outlines, if a map was given.
     """
+
+    boundaries: Boundaries | None = None
 
     @property
     def data(self) -> AreaTable:
-        """The table without its ways of showing itself, which no cached fit depends on."""
-        return AreaTable(**vars(self))
+        """The table without its outlines and its prose, which no cached fit depends on."""
+        return AreaTable(**{field.name: getattr(self, field.name) for field in fields(AreaTable)})
 
     def summary(self) -> Prose:
         """The number of faults, and the size of the study."""
@@ -98,6 +104,8 @@ def load(
     where: Mapping[str, str] | None = None,
     read: Mapping[str, Any] | None = None,
     clean: bool = True,
+    extra: Source | None = None,
+    boundaries: str | Path | Boundaries | None = None,
 ) -> Areas:
     """Read a table of areas, audit it, and settle which columns are predictors.
 
@@ -108,7 +116,8 @@ def load(
     target : str
         The column to model. By default, `crmrte` or `crime rate`.
     columns : mapping, optional
-        The table's own names for the roles `id` and `year`.
+        The table's own names for the roles `id` and `year`; `extra_id`, `extra_year` and
+        `boundary_id` name the other files' own.
     groups : list of str
         Columns of 0 and 1, or one column of categories.
     exclude, ignore : list
@@ -119,6 +128,10 @@ def load(
         Settles an ambiguous file.
     clean : bool
         If false, repeated rows and stray values are reported and left as they are.
+    extra : path or DataFrame, optional
+        A second table, whose columns are joined on the area and the year.
+    boundaries : path, optional
+        The areas' polygons, as GeoJSON. Intervals then allow for neighbours.
 
     Returns
     -------
@@ -132,4 +145,7 @@ def load(
     (90, 22)
     """
     choices = Choices(target, columns, groups, exclude, ignore, where, clean)
-    return Areas(**vars(audit_sheet(read_table(data, read), choices)))
+    sheet = read_table(data, read)
+    second = None if extra is None else read_table(extra, read, name="the extra table")
+    outlines = None if boundaries is None else read_boundaries(boundaries)
+    return Areas(**vars(audit_sheet(sheet, choices, second, outlines)), boundaries=outlines)
