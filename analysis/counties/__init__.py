@@ -9,7 +9,8 @@ from analysis.counties.results.exploration import Exploration, explore
 from analysis.counties.results.groups import Groups, compare_groups
 from analysis.counties.results.importance import Importance, drop_each
 from analysis.counties.results.ladder import Ladder, compare_models
-from analysis.counties.results.opening import find_data, glossary, header
+from analysis.counties.results.maps import Maps, map_areas
+from analysis.counties.results.opening import find_data, glossary, header, in_brief
 from analysis.counties.results.panel import Panel, compare_years
 from analysis.counties.results.regression import Regression, fit_formula
 
@@ -22,6 +23,7 @@ __all__ = [
     "Groups",
     "Importance",
     "Ladder",
+    "Maps",
     "Panel",
     "Regression",
     "check_model",
@@ -35,6 +37,8 @@ __all__ = [
     "fit_formula",
     "glossary",
     "header",
+    "in_brief",
     "load",
+    "map_areas",
     "north_carolina",
 ]

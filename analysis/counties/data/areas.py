@@ -51,6 +51,7 @@ class AreaTable:
     levels: Mapping[str, list[str]]
     barred: Mapping[str, str]
     groups: pd.DataFrame
+    group_columns: list[str]
     clean: bool
     touching: pd.DataFrame | None = None
     shapes: pd.Series | None = None

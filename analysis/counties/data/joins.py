@@ -54,8 +54,8 @@ def join_extra(
     if rows.index.has_duplicates:
         twice = extra.cells.loc[other == rows.index[rows.index.duplicated()][0], keys]
         raise InputError(
-            f"{extra.name}, {extra.unit}s {a_few(twice.index)} are all for {' '.join(twice.iloc[0])}, "
-            "and differ. Keep one, or if they are years, give both tables a column of years and "
+            f"{extra.locate(twice.index[-1])}: an earlier row for {' '.join(twice.iloc[0])} has "
+            "other values. Keep one or, if they are years, give both tables a column of years and "
             "name it with -P columns.extra_year:NAME."
         )
     if not used.any():
@@ -93,10 +93,10 @@ def join_boundaries(
     # Shapes of one key are an area's islands, unless their other ids differ.
     ids = [name for name, cells in labels.items() if named_as_id(name) and not is_row_number(cells)]
     distinct = shapes[~labels[ids].assign(**{"": shapes}).duplicated()].dropna()
-    if distinct.duplicated().any():
+    if len(twice := distinct[distinct.duplicated()].unique()):
         raise InputError(
-            f"{file} has several different shapes for {a_few(distinct[distinct.duplicated()].unique())}. "
-            "Keep only the table's areas in it, or give the table a column that tells them apart."
+            f"{file} has several different shapes for {a_few(twice)}. Keep only the table's "
+            "areas in it, or give the table a column that tells them apart."
         )
     absent = area[~area.isin(shapes)].unique()
     if 2 * len(absent) > area.nunique():
@@ -109,7 +109,8 @@ def join_boundaries(
     pairs = pd.DataFrame(shapes.to_numpy(object)[touching], columns=["first", "second"]).dropna()
     found = (
         f"Joined on {in_words(keys)}: {count(len(boundaries), 'shape')}, of which "
-        f"{count(len(touching), 'pair touches', 'pairs touch')}; {shapes.isna().sum():,} matched no area"
+        f"{count(len(touching), 'pair touches', 'pairs touch')}; "
+        f"{shapes.isna().sum():,} matched no area"
     )
     if boundaries.left_out:
         found += f". {count(boundaries.left_out, 'feature')} had no polygon"

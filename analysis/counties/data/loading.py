@@ -93,6 +93,7 @@ def audit_sheet(
         why = in_words((f"{name} ({reason.lower()})" for name, reason in reasons.items()), most=12)
         raise InputError(f"{sheet.name} has no predictor of {roles.target}. Other columns: {why}.")
 
+    group_columns, members = find_groups(sheet.name, variables, groups, predictors)
     areas = AreaTable(
         file=sheet.name,
         target=roles.target,
@@ -104,7 +105,8 @@ def audit_sheet(
         predictors=predictors,
         levels=levels,
         barred={name: why for name, why in reasons.items() if why == LEAK or name not in values},
-        groups=find_groups(sheet.name, variables, groups, predictors).reindex(values.index),
+        groups=members.reindex(values.index),
+        group_columns=group_columns,
         clean=choices.clean,
         touching=touching,
         shapes=shapes,

@@ -9,7 +9,7 @@ from analysis.models.arrays import Array
 from analysis.tables.columns import column_key
 
 POPULATION = re.compile(r"(?<!per)pop(?!.*dens)|resident|inhabitant|people|persons|households")
-SHARE = re.compile(r"pct|percent|%|rate|share|per(?!sons)|dens")
+SHARE = re.compile(r"pct|percent|%|rate|share|per(?!sons)|dens|size")
 FEWEST_ROWS, MOST_ROWS, MOST_BASES, MOST_WHOLES = 6, 300, 3, 8
 # A sum may miss by this share; by more if it goes through a population, which may be of another
 # year than the one that the rate used, or if a small part isn't in the table.
@@ -148,7 +148,9 @@ def _counts_and_rates(amounts: pd.DataFrame, family: list[str], bases: list[str]
     """The columns that are one of the family times a population, or over one."""
     logs = np.log10(amounts.where(amounts > 0))
     rest, is_whole = logs.drop(columns=family), _is_whole(amounts)
-    sizes = [logs[name] for name in bases if name not in family] + _implied_base(logs[family], rest)
+    sizes = [logs[name] for name in bases if name not in family] + _implied_base(
+        logs[[name for name in family if not is_whole[name]]], logs.loc[:, is_whole]
+    )
     found = pd.Series(False, rest.columns)
     for size in sizes:
         for name in family:
@@ -166,15 +168,15 @@ def _is_unit(log_ratios: pd.DataFrame, rate: pd.Series, size: pd.Series) -> pd.S
     return steady & ((log_ratios.median() + 0.1) % 1 < 0.2)
 
 
-def _implied_base(family: pd.DataFrame, rest: pd.DataFrame) -> list[pd.Series]:
+def _implied_base(rates: pd.DataFrame, counts: pd.DataFrame) -> list[pd.Series]:
     """The log of a population that is no column: two rates and their counts then agree on it."""
-    if family.shape[1] < 3 or rest.shape[1] < 2:
+    if min(rates.shape[1], counts.shape[1]) < 2:
         return []
-    rates = family.iloc[:, 1:]
-    first, second = rates.count().nlargest(2).index
-    for name in rest:
-        size = rest[name] - rates[first]
-        misses = rest.drop(columns=name).sub(rates[second] + size, axis=0).abs().median()
-        if misses.min() < 0.002:
+    first, second = rates.iloc[:, ::-1].count().nlargest(2).index
+    if not spread((rates[first] - rates[second]).to_numpy())[0] > 0.02:
+        return []
+    for name in counts:
+        size = counts[name] - rates[first]
+        if counts.sub(rates[second] + size, axis=0).abs().median().min() < 0.002:
             return [size]
     return []

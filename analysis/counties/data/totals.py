@@ -9,8 +9,9 @@ from analysis.counties.data.parts import last_digit, populations, spread
 from analysis.models.arrays import Array
 
 NAMED_AS_TOTAL = re.compile(
-    r"(?i)(.*\b((grand |sub)?totals?|average|mean|overall)\b.*|sum|all\b.*|(state|nation|city|county)"
-    r"[ -]?wide|national|nation|united states( of america)?|u\.?s\.?a?\.?|england( and wales)?):?"
+    r"(?i)(.*\b((sub)?totals?|average|mean|overall)\b.*|sum|all\b.*"
+    r"|(state|nation|city|county)[ -]?wide|nation(al)?"
+    r"|united states( of america)?|u\.?s\.?a?\.?|england( and wales)?):?"
 )
 FEWEST_ROWS, EXACT_SUM, NEAR_SUM, EXACT_MEAN, BY_CHANCE = 5, 0.005, 0.1, 0.01, 1e-3
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from itertools import combinations
 
 import pandas as pd
-from scipy.stats import hypergeom
 
 from analysis.counties.data.areas import AreaTable, Finding, a_few
 from analysis.counties.data.strays import StrayRule
 from analysis.runtime.wording import count, in_words, number
 
 MOSTLY, RARE_OVERLAP, BY_CHANCE = 0.8, 0.05, 0.01
-MOST_WITH_GAPS = 5
+MOST_WITH_GAPS, SMALLEST_PART, CLOSE = 5, 0.05, 0.8
 
 
 def audit_values(areas: AreaTable, labels: pd.Series) -> Iterator[Finding]:
@@ -19,6 +18,7 @@ def audit_values(areas: AreaTable, labels: pd.Series) -> Iterator[Finding]:
     values = areas.values[[areas.target, *areas.predictors]]
     yield from _strays(areas, values, labels)
     yield from _overlaps(areas)
+    yield from _possible_parts(areas)
     yield from _gaps(values.isna(), labels)
     for name, column in values[areas.predictors].items():
         if column.min() >= 0 and column.max() > 1 and (column[column > 0] < 1).mean() >= MOSTLY:
@@ -40,6 +40,18 @@ def _cells(values: pd.Series, labels: pd.Series, most: int = 4) -> str:
     return in_words(
         (f"{number(value)} for {labels[row]}" for row, value in values.items()), most=most
     )
+
+
+def _possible_parts(areas: AreaTable) -> Iterator[Finding]:
+    """With the other parts absent, no sum can prove one. It only looks like one."""
+    y, columns = areas.values[areas.target], areas.values[areas.predictors]
+    shares = columns[y > 0].div(y[y > 0], axis=0)
+    fits = (columns.min() >= 0) & (shares.max() <= 1) & (shares.median() > SMALLEST_PART)
+    close = pd.concat([y, columns.loc[:, fits]], axis=1).corr()[areas.target][1:] > CLOSE
+    if close.any():
+        found = f"Never above {areas.target}, and close to it: {a_few(close.index[close])}"
+        done = "Kept. If it is part of the target, leave it out with -P ignore"
+        yield Finding("possible part", count(int(close.sum()), "column"), found, done)
 
 
 def _gaps(missing: pd.DataFrame, labels: pd.Series) -> Iterator[Finding]:
@@ -68,6 +80,8 @@ def _strays(areas: AreaTable, values: pd.DataFrame, labels: pd.Series) -> Iterat
 
 def _overlaps(areas: AreaTable) -> Iterator[Finding]:
     """Two flags that share far fewer areas than chance gives were meant to share none."""
+    from scipy.stats import hypergeom
+
     flags = areas.groups.groupby(areas.area).any()
     for first, second in combinations(flags, 2):
         both, sizes = flags[first] & flags[second], flags[[first, second]].sum()

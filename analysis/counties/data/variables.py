@@ -92,8 +92,11 @@ def level_columns(name: str, category: pd.Series) -> pd.DataFrame:
 
 def find_groups(
     file: str, variables: Variables, asked: Sequence[str], predictors: Sequence[str]
-) -> pd.DataFrame:
-    """The groups asked for; else a region column, the flags with the rarest last, or a category."""
+) -> tuple[list[str], pd.DataFrame]:
+    """The columns that form groups, and each group's members.
+
+    They are those asked for; else a region column, the flags with the rarest last, or a category.
+    """
     flags = [name for name, values in variables.numbers.items() if is_flag(values)]
     for name in asked:
         fits = len(asked) <= MOST_GROUPS if name in flags else len(asked) == 1
@@ -108,5 +111,7 @@ def find_groups(
     if names and names[0] in variables.categories:
         category = variables.categories[names[0]]
         largest = category.value_counts().sort_index().nlargest(MOST_GROUPS).index
-        return pd.DataFrame({level: category == level for level in largest})
-    return pd.DataFrame({name: variables.numbers[name] == 1 for name in names}, dtype=np.bool_)
+        return names, pd.DataFrame({level: category == level for level in largest})
+    return names, pd.DataFrame(
+        {name: variables.numbers[name] == 1 for name in names}, dtype=np.bool_
+    )

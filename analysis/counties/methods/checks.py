@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.counties.methods.effects import Model
 from analysis.counties.methods.influence import Sway, measure_sway
-from analysis.counties.methods.regression import LEVEL, LinearFit
+from analysis.counties.methods.regression import LEVEL, Design, LinearFit
 from analysis.models.arrays import Array
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
@@ -45,14 +45,14 @@ def diagnose(model: Model) -> Diagnosis:
     bend = replace(
         design, columns=np.vstack([design.columns, fitted**2]), names=[*design.names, ""]
     )
-    fan = replace(design, columns=fitted[None], names=[""], y=np.abs(fit.residuals))
+    fan = Design(fitted[None], [""], np.abs(fit.residuals), design.areas)
     small = len(fitted) <= SHAPIRO_LIMIT
     test_name, test = (
         ("Shapiro-Wilk", stats.shapiro) if small else ("Jarque-Bera", stats.jarque_bera)
     )
     p = {
-        "linearity": LinearFit(bend).coefficients()["p"].iloc[-1],
-        "even spread": LinearFit(fan).coefficients()["p"].iloc[-1],
+        "linearity": LinearFit(bend).last_p(),
+        "even spread": LinearFit(fan).last_p(),
         "normality": test(fit.residuals / (fit.residuals.std() or 1)).pvalue,
     }
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.counties.data.areas import AreaTable
 from analysis.counties.methods.regression import Design, LinearFit
+from analysis.counties.methods.spatial import neighbouring_rows
 from analysis.runtime.cache import cached
 
 OTHER, FEWEST_AREAS = "other", 4
@@ -62,7 +63,9 @@ def describe(areas: AreaTable) -> Description:
 def fit_group_lines(areas: AreaTable, variables: pd.DataFrame, ranked: pd.Series) -> GroupLines:
     """Lines are fitted on the strongest predictor that is more than a flag."""
     x = variables[max(ranked.index, key=lambda name: variables[name].nunique() > 2)]
-    everywhere = Design(x.to_numpy()[None], ["slope"], areas.y, areas.codes)
+    everywhere = Design(
+        x.to_numpy()[None], ["slope"], areas.y, areas.codes, neighbouring_rows(areas)
+    )
     region = pd.Series(OTHER, variables.index)
     fits, correlations = {}, [ranked.rename("All rows")]
     for name, members in areas.groups.items():

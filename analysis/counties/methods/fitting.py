@@ -1,15 +1,16 @@
 """Fit one rung of the ladder to some rows. Every choice is made from those rows alone."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from analysis.counties.methods.terms import Response, Term
 from analysis.models.arrays import Array
-from analysis.models.descent import descend
 from analysis.models.folds import Rows, deal_folds, splits
-from analysis.models.paths import LeastSquares
+
+if TYPE_CHECKING:  # These load Numba, which a render from the cache can do without.
+    from analysis.models.paths import LeastSquares
 
 MIXTURE, INNER_FOLDS, FAR_FENCE = 0.5, 5, 3
 PATH_TOLERANCE, FINAL_TOLERANCE, ALIASED = 1e-3, 1e-6, 1e-9
@@ -22,14 +23,14 @@ class Rung:
     name: str
     response: Response
     terms: tuple[Term, ...]
-    method: Literal["one", "two", "all", "backward", "net"]
+    method: Literal["mean", "one", "two", "all", "backward", "net"]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     """`weights` are coefficients of standardised terms, which are kept within `low` and `high`."""
 
-    problem: LeastSquares
+    problem: "LeastSquares"
     weights: Array
     low: Array | float = -np.inf
     high: Array | float = np.inf
@@ -75,6 +76,8 @@ class Fit:
 
     def descend(self, weights: Array, barred: Rows) -> None:
         """Move `weights` to the net's exact solution, with the barred terms held at zero."""
+        from analysis.models.descent import descend
+
         gram, ones = self.problem.gram, np.ones(len(weights))
         lasso = self.penalty * MIXTURE * ones
         lasso[barred] = np.inf
@@ -87,11 +90,15 @@ class Fit:
 
 def fit_rung(rung: Rung, columns: Array, y: Array, areas: Rows, seed: int) -> Fit:
     """`columns` has a row for each of the rung's terms, and `y` is the target on its own scale."""
+    from analysis.models.paths import LeastSquares
+
     response = rung.response.of(y)
     if rung.method == "net":
         return _fit_net(columns, response, areas, seed)
     problem = LeastSquares(columns, response)
     gram, slope = problem.gram, problem.null_slope
+    if rung.method == "mean":
+        return Fit(problem, np.zeros(len(gram)))
     if rung.method == "all":
         used = independent(gram, np.arange(len(gram)))
     else:
@@ -137,6 +144,8 @@ def _eliminate(gram: Array, slope: Array, y: Array) -> np.ndarray:
 
 def _fit_net(columns: Array, y: Array, areas: Rows, seed: int) -> Fit:
     """Terms are capped at Tukey's far fences; the penalty is tuned on folds of whole areas."""
+    from analysis.models.paths import LeastSquares
+
     lowest, first, third, highest = np.quantile(columns, [0, 0.25, 0.75, 1], axis=1, keepdims=True)
     reach = np.where(third > first, FAR_FENCE * (third - first), np.inf)
     low, high = np.maximum(lowest, first - reach), np.minimum(highest, third + reach)

@@ -48,18 +48,5 @@ def measure_sway(model: Model, fit: LinearFit) -> Sway:
 
 def _cooks_distance(fit: LinearFit) -> np.ndarray:
     """How far the fit moves when all of an area's rows go. statsmodels' own is for one row."""
-    codes, width = fit.design.areas, fit.basis.shape[1]
-    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
-    moves = np.empty(len(sizes))
-    for size in np.unique(sizes):
-        rows = order[sizes[codes[order]] == size].reshape(-1, size)
-        part, errors = fit.basis[rows], fit.residuals[rows][..., None]
-        # The two forms are equal; the smaller matrix is the faster. The 1e-9 allows leverage 1.
-        identity = (1 + 1e-9) * np.eye(min(size, width))
-        if size < width:
-            shift = part.mT @ np.linalg.solve(identity - part @ part.mT, errors)
-        else:
-            shift = np.linalg.solve(identity - part.mT @ part, part.mT @ errors)
-        moves[sizes == size] = np.square(shift).sum(axis=(1, 2))
-    variance = np.square(fit.residuals).sum() / fit.spare_rows
-    return moves / (width * (variance or 1.0))
+    moves = np.square(fit.by_area(fit.lifted(-1) * fit.residuals[:, None])).sum(axis=1)
+    return moves / (fit.basis.shape[1] * (fit.variance or 1.0))

@@ -11,12 +11,14 @@ from analysis.counties.methods.formula import parse_formula
 from analysis.counties.methods.regression import goodness_of_fit
 from analysis.counties.methods.terms import Response, Term, logged_terms
 from analysis.counties.methods.validation import area_folds, fits, out_of_fold, rmse, rmse_error
-from analysis.models.folds import Rows, splits
+from analysis.models.folds import Rows
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
 
-YOURS, SPARE_ROWS = "your formula", 3
+MEAN, YOURS, SPARE_ROWS = "the mean", "your formula", 3
+# Of several models, one often beats the mean by luck, but seldom by this many standard errors.
+CLEAR_LEAD = 1.645
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,7 @@ def standard_rungs(areas: AreaTable) -> list[Rung]:
     plain, logged = Response(areas.target), Response.log_if_possible(areas)
     levels, logs = tuple(map(Term, areas.predictors)), logged_terms(areas)
     rungs = [
+        Rung(MEAN, plain, levels[:1], "mean"),
         Rung("best single predictor", plain, levels, "one"),
         Rung("top two", plain, levels, "two"),
         Rung("all predictors", plain, levels, "all"),
@@ -72,9 +75,7 @@ def compare_rungs(areas: AreaTable, formula: str, folds: int, seed: int) -> Comp
             f"support at most {most_terms}. Remove some."
         )
     rungs = [rung for rung in rungs if rung.name not in skipped]
-    y, codes, mean = areas.y, areas.codes, np.empty(len(areas))
-    for train, test in splits(fold):
-        mean[test] = y[train].mean()
+    y, codes = areas.y, areas.codes
     with serial_blas():
         predicted = out_of_fold(areas, rungs, fold, seed)
         scores = _training_scores(areas, rungs, seed)
@@ -82,7 +83,12 @@ def compare_rungs(areas: AreaTable, formula: str, folds: int, seed: int) -> Comp
     scores["cv_rmse"] = [rmse(each) for each in errors.values()]
     scores["cv_se"] = [rmse_error(codes, each) for each in errors.values()]
 
-    best = str(scores["cv_rmse"][scores["terms"] > 0].idxmin())
+    baseline, rivals = rmse(errors[MEAN]), scores["cv_rmse"][scores["terms"] > 0]
+    beats_the_mean = any(
+        baseline - error > CLEAR_LEAD * rmse_error(codes, errors[name], errors[MEAN])
+        for name, error in rivals.items()
+    )
+    best = str(rivals.idxmin()) if beats_the_mean else MEAN
     least = errors.pop(best)
     close = [
         name
@@ -90,9 +96,7 @@ def compare_rungs(areas: AreaTable, formula: str, folds: int, seed: int) -> Comp
         if rmse(other) - rmse(least) <= 2 * rmse_error(codes, other, least)
     ]
     by_name, frame = {rung.name: rung for rung in rungs}, pd.DataFrame(predicted)
-    return Comparison(
-        areas, by_name, scores, frame, rmse(mean - y), best, close, skipped, fold, seed
-    )
+    return Comparison(areas, by_name, scores, frame, baseline, best, close, skipped, fold, seed)
 
 
 def _training_scores(areas: AreaTable, rungs: list[Rung], seed: int) -> pd.DataFrame:

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from analysis.counties.data.areas import AreaTable, Finding
-from analysis.counties.data.loading import Choices, audit_sheet
+from analysis.counties.data.loading import LEAK, Choices, audit_sheet
 from analysis.display import Plot, Prose, Result, Table, count, new_plot, prose, shorten
+from analysis.runtime.wording import in_words
 from analysis.tables.boundaries import Boundaries, read_boundaries
 from analysis.tables.reader import Source, read_table
 
@@ -58,6 +59,35 @@ class Areas(AreaTable, Result):
         rows = f" ({len(self):,} rows)" if len(self) > self.n_areas else ""
         return count(self.n_areas, "area") + years + rows
 
+    def years(self) -> list[str]:
+        """The first and the last period; none if the table has no column for it."""
+        known = [] if self.year is None else [year for year in self.year.unique() if year]
+        known.sort(key=lambda year: year.zfill(12) if year.isdigit() else year)
+        return [known[0], known[-1]] if known else []
+
+    def coverage(self) -> Prose:
+        """The table's size and years, each column's role, and what was left out or joined."""
+        span = " to ".join(dict.fromkeys(self.years()))
+        roles = {"the target": self.target, "the area": self.id_name, "the year": self.year_name}
+        roles["the groups"] = ", ".join(self.group_columns)
+        played = [f"{role}, {name}" for role, name in roles.items() if name]
+        leaks = [name for name, why in self.barred.items() if why == LEAK]
+        notes = [f"Set aside as the target or its parts: {in_words(leaks, most=4)}."] * bool(leaks)
+        for finding in self.findings:
+            if finding.rule == "join":
+                notes.append(f"{finding.subject}: {finding.found}.")
+            elif finding.rule in ("totals row", "possible part"):
+                notes.append(f"{finding.found}. {finding.done}.")
+        return prose(
+            "**The data:** {size}; {span}. Its columns give {roles}. {notes} The audit lists "
+            "{faults}.",
+            size=self.size(),
+            span=f"it covers {self.year_name} {span}" if span else "the table gives no dates",
+            roles="; ".join(played),
+            notes=" ".join(notes),
+            faults=count(sum(finding.fault for finding in self.findings), "likely fault"),
+        )
+
     def audit(self) -> pd.DataFrame:
         """Every finding, the faults first."""
         ordered = sorted(self.findings, key=lambda finding: not finding.fault)
@@ -88,6 +118,8 @@ class Areas(AreaTable, Result):
             "n_used": len(self),
             "n_areas": self.n_areas,
             "n_years": self.n_years,
+            "years": self.years(),
+            "columns": {"target": self.target, "id": self.id_name, "year": self.year_name},
             "predictors": self.predictors,
             "audit": self.audit().to_dict("records"),
         }
@@ -145,7 +177,9 @@ def load(
     (90, 22)
     """
     choices = Choices(target, columns, groups, exclude, ignore, where, clean)
-    sheet = read_table(data, read)
-    second = None if extra is None else read_table(extra, read, name="the extra table")
+    sheet = read_table(data, read, input="data")
+    second = (
+        None if extra is None else read_table(extra, read, name="the extra table", input="extra")
+    )
     outlines = None if boundaries is None else read_boundaries(boundaries)
     return Areas(**vars(audit_sheet(sheet, choices, second, outlines)), boundaries=outlines)

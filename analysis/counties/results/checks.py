@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.counties.methods.checks import Diagnosis, diagnose
+from analysis.counties.methods.effects import findings_in
 from analysis.counties.results.chosen import Chosen
 from analysis.counties.results.drawing import GUIDE, draw_points, short_name, short_number
 from analysis.counties.results.influence import Influence
@@ -100,8 +101,9 @@ class Checks(Diagnosis, Result):
         return plot
 
     def figures(self) -> dict[str, Any]:
-        """The verdicts and the influential areas."""
-        return {"checks_passed": self.passed, **self.influence.figures()}
+        """The verdicts, the findings that were checked, and the influential areas."""
+        checked = {"checks_passed": self.passed, "findings": findings_in(self.sway.before)}
+        return checked | self.influence.figures()
 
 
 def _p_text(p: float) -> str:

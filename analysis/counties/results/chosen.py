@@ -1,15 +1,22 @@
 """The model that is read: its coefficients, and what they mean in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from analysis.counties.methods.effects import Explanation, Model, explain_rung
+from analysis.counties.methods.effects import (
+    EVERY_PREDICTOR,
+    Explanation,
+    Model,
+    explain_rung,
+    findings_in,
+)
+from analysis.counties.methods.ladder import MEAN, YOURS
 from analysis.counties.results.drawing import short_name
 from analysis.counties.results.ladder import Ladder
-from analysis.counties.results.regression import Regression, interval_plot
+from analysis.counties.results.regression import Regression, interval_plot, p_value
 from analysis.display import (
     Plot,
     Prose,
@@ -18,17 +25,30 @@ from analysis.display import (
     bullets,
     count,
     interval,
+    listing,
     number,
-    paragraphs,
     prose,
 )
+from analysis.runtime.errors import UsageError
+from analysis.runtime.wording import in_words
 
-MOST_READ, MOST_DRAWN = 8, 12
+MOST_READ, MOST_DRAWN = 8, 10
 
 
 @dataclass(frozen=True, eq=False)
 class Chosen(Explanation, Result):
-    """What goes with the target, by one linear model."""
+    """What goes with the target, by a model that no search has flattered.
+
+    Attributes
+    ----------
+    differences : DataFrame
+        What `effects` returns.
+    """
+
+    @property
+    def findings(self) -> list[str]:
+        """The predictors that are clear after Holm's adjustment, the largest difference first."""
+        return findings_in(self.differences)
 
     @property
     def regression(self) -> Regression:
@@ -40,46 +60,82 @@ class Chosen(Explanation, Result):
         return self.differences
 
     def summary(self) -> Prose:
-        """The model, and how many of its predictors are clear."""
+        """The findings, by name."""
+        model, findings = self.model, self.findings
+        words = {"target": model.response.target, "tested": count(model.tested, "predictor")}
+        if not findings:
+            return prose(
+                "No predictor clearly goes with {target}: with {tested} tried, chance could give "
+                "what is seen here. A weak relation may still be there.",
+                **words,
+            )
+        held = "the others" if not model.crowded else "each other"
         return prose(
-            "The chosen model, {name}, explains {response} with {predictors}, and **the 95% "
-            "interval excludes zero for {clear} of them**.",
-            name=self.model.name,
-            response=str(self.model.response),
-            predictors=count(len(self.differences), "predictor"),
-            clear=int(self.differences["clear"].sum()),
+            "Of {tested}, **{found} clearly {go} with {target}**{held}: {names}.",
+            found=len(findings),
+            go="goes" if len(findings) == 1 else "go",
+            held=f", with {held} held alike" if len(self.differences) > 1 else "",
+            names=listing(findings),
+            **words,
         )
 
     def reading(self, most: int = MOST_READ) -> Prose:
-        """The largest clear differences, in words."""
-        model, clear = self.model, self.differences[self.differences["clear"]]
-        if clear.empty:
-            return Prose("")
-        largest = clear.sort_values("estimate", key=np.abs, ascending=False).head(most)
-        lines = [
-            prose(
-                "Where **{name}** is {high} rather than {low}, {target} differs by **{size}** "
+        """The largest findings, in words."""
+        model, lines = self.model, []
+        for name in self.findings[:most]:
+            found, (low, high) = self.differences.loc[name], model.spans.loc[name]
+            line = prose(
+                "Where **{name}** is {high} rather than {low}, {target} is **{size} {way}** "
                 "({interval}).",
                 name=name,
-                high=_plain(model.spans.at[name, "high"]),
-                low=_plain(model.spans.at[name, "low"]),
-                target=model.response.target,
-                size=change_text(model, found["estimate"]),
-                interval=interval(found["low"], found["high"], lambda x: change_text(model, x)),
+                high=_plain(high),
+                low=_plain(low),
+                target=model.response.target
+                + (f" + {shift:g}" if (shift := model.response.shift) else ""),
+                size=change_text(model, abs(found["estimate"])).replace("+", ""),
+                way="higher" if found["estimate"] > 0 else "lower",
+                interval=interval(found["low"], found["high"], partial(change_text, model)),
             )
-            for name, found in largest.iterrows()
-        ]
-        shifted = f"The percentages are of the target plus {model.response.shift:g}."
-        return paragraphs(bullets(lines), shifted if model.response.shift else "")
+            lines.append(line)
+        return bullets(lines)
+
+    def method(self) -> Prose:
+        """How the model was made, and why its findings can be trusted."""
+        model = self.model
+        form = (
+            "There are too few areas to fit every predictor at once, so the strongest enter one at "
+            "a time, and the intervals are widened for that choice. A finding may stand in for a "
+            "predictor that was left out."
+            if model.crowded
+            else "No term is dropped, since a model chosen by the data overstates what it keeps."
+        )
+        years = len(model.design.names) > len(model.terms)
+        return prose(
+            "The model that is read here explains {response} with {name}{years}. {form} A finding "
+            "must pass Holm's test for {tested}, so that noise gives one in at most 5% of tables. "
+            "An interval that misses zero is not enough.",
+            response=str(model.response),
+            name=model.name
+            if model.name in (EVERY_PREDICTOR, YOURS)
+            else f"the terms of “{model.name}”",
+            years=", and a level for each year" if years else "",
+            form=form,
+            tested=count(model.tested, "predictor"),
+        )
 
     def table(self) -> Table:
-        """The coefficients."""
-        return self.regression.table()
+        """The coefficients. A predictor's adjusted p stands beside its terms."""
+        table, adjusted = self.regression.table(), self.differences["adjusted_p"]
+        alone = {str(term): term.columns[0] for term in self.model.terms if len(term.columns) == 1}
+        frame = table.frame.assign(**{"Adjusted p": table.frame["Term"].map(alone).map(adjusted)})
+        return replace(table, frame=frame, formats=dict.fromkeys(["p", "Adjusted p"], p_value))
 
     def plot(self) -> Plot:
         """The clearest differences, with their intervals."""
         response = self.model.response
-        shown = self.differences.sort_values("p").head(MOST_DRAWN).sort_values("estimate")
+        clearest = self.differences["p"].sort_values().index[:MOST_DRAWN]
+        largest = dict.fromkeys([*self.findings, *clearest])
+        shown = self.differences.loc[list(largest)[:MOST_DRAWN]].sort_values("estimate")
         if response.logged:
             shown[["estimate", "low", "high"]] *= 100
         caption = (
@@ -90,8 +146,15 @@ class Chosen(Explanation, Result):
         return interval_plot(shown[::-1], caption, label)
 
     def figures(self) -> dict[str, Any]:
-        """The coefficients."""
-        return {"coefficients": self.regression.figures()["coefficients"]}
+        """The findings, each predictor's difference across its quartiles, and the coefficients."""
+        effects = self.differences.drop(columns="clear").reset_index(names="predictor")
+        return {
+            "findings": self.findings,
+            "response": str(self.model.response),
+            "effects": effects.to_dict("records"),
+            "coefficients": self.regression.figures()["coefficients"],
+            "error_likeness": self.model.design.likeness,
+        }
 
 
 def change_text(model: Model, size: float) -> str:
@@ -105,7 +168,29 @@ def _plain(value: float) -> str:
 
 
 def explain(ladder: Ladder, name: str | None = None) -> Chosen:
-    """The ladder's best model, or the one named."""
-    return Chosen(
-        **vars(explain_rung(ladder.areas, ladder.rungs[name or ladder.best], ladder.seed))
-    )
+    """Find the predictors that go with the target, with a false finding in at most 5% of tables.
+
+    Parameters
+    ----------
+    ladder : Ladder
+    name : str, optional
+        A model of the ladder, all of whose terms are fitted. By default it is your formula, if
+        you gave one, and else a model with one term for every predictor.
+
+    Returns
+    -------
+    Chosen
+
+    Examples
+    --------
+    >>> from analysis import counties
+    >>> areas = counties.load(counties.north_carolina(), where={"year": "87"})
+    >>> ladder = counties.compare_models(areas, "crmrte ~ density + wsta", folds=2)
+    >>> counties.explain(ladder).findings
+    ['density']
+    """
+    if name and name not in ladder.rungs:
+        raise UsageError(f"The ladder has no model {name}. It has {in_words(ladder.rungs)}.")
+    rung = None if name == MEAN else ladder.rungs.get(name or YOURS)
+    is_formula = rung is not None and rung.name == YOURS
+    return Chosen(**vars(explain_rung(ladder.areas, rung, years=not is_formula)))

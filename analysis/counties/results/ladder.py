@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.counties.methods.ladder import Comparison, compare_rungs
+from analysis.counties.methods.ladder import MEAN, Comparison, compare_rungs
 from analysis.counties.results.areas import Areas
 from analysis.counties.results.drawing import GUIDE, name_rows
 from analysis.display import Plot, Prose, Result, Table, listing, new_plot, percent, prose
@@ -23,7 +23,7 @@ class Ladder(Comparison, Result):
     predicted : DataFrame
         Each model's out-of-fold predictions.
     best : str
-        The winner's name.
+        The winner's name. It is "the mean" unless some model clearly beats that.
     baseline : float
         The cross-validated RMSE of guessing the mean.
     """
@@ -31,20 +31,27 @@ class Ladder(Comparison, Result):
     def summary(self) -> Prose:
         """The best model, against the mean."""
         error, n_folds = self.scores.at[self.best, "cv_rmse"], len(np.unique(self.folds))
-        gain = 1 - error / self.baseline
         scheme = f"Whole areas are held out, in {n_folds} folds"
+        verdict = (
+            "No model clearly predicts unseen areas better than guessing the mean, whose typical "
+            "error (RMSE) is {baseline}. {scheme}."
+            if self.best == MEAN
+            else "The best model, {best}, predicts unseen areas with **{gain} less error** than "
+            "guessing the mean: a typical miss (RMSE) of {error} against {baseline}. {scheme}."
+        )
         return prose(
-            "The model that predicts unseen areas best is **{best}, with an RMSE of {error}**: "
-            "{verdict} the {baseline} of guessing the mean. {scheme}.",
+            verdict,
             best=self.best,
             error=error,
-            verdict=f"{percent(gain, 0)} less than" if gain > 0 else "no better than",
+            gain=percent(1 - error / self.baseline, 0),
             baseline=self.baseline,
             scheme="Each area is held out in turn" if n_folds == self.areas.n_areas else scheme,
         )
 
     def reading(self) -> Prose:
         """The models that come close, and what the simplest ones use."""
+        if self.best == MEAN:
+            return prose("Where a model's error is below the mean's, luck could have put it there.")
         lead = prose("Its lead over every other model is more than two standard errors.")
         if self.close:
             close = listing(self.close)

@@ -7,6 +7,8 @@ import pandas as pd
 from analysis import display
 from analysis.counties.data.north_carolina import MEANINGS, SOURCE, north_carolina
 from analysis.counties.results.areas import Areas
+from analysis.counties.results.chosen import Chosen
+from analysis.counties.results.ladder import Ladder
 from analysis.runtime.inputs import Inputs
 from analysis.runtime.report import Report
 from analysis.tables.columns import column_key
@@ -27,6 +29,26 @@ def find_data(report: Report) -> Path | pd.DataFrame:
         The user's file, the data folder's, or else the North Carolina panel, which is real data.
     """
     return INPUTS.find(report)["data"]
+
+
+def in_brief(areas: Areas, ladder: Ladder, model: Chosen) -> display.Prose:
+    """The first page: the findings in plain words, their picture, and what they rest on.
+
+    Parameters
+    ----------
+    areas : Areas
+    ladder : Ladder
+    model : Chosen
+
+    Returns
+    -------
+    Prose
+    """
+    caution = "All of this is association. None of it shows that a change would change crime."
+    prediction = display.prose("{ladder} {caution}", ladder=ladder.summary(), caution=caution)
+    findings = [model.summary(), model.reading(most=3), prediction]
+    brief = display.callout("In brief", *findings, kind="note")
+    return display.paragraphs(brief, model.plot(), areas.coverage())
 
 
 def header(report: Report) -> display.Prose:

@@ -81,14 +81,17 @@ class Panel(TwoViews, Result):
 
     def evidence(self) -> Prose:
         """The table, and why the views may differ; nothing for one period."""
-        return paragraphs(WHY, self.table()) if self.n_years > 1 else Prose("")
+        once = f"Fixed effects leave out {count(self.seen_once, 'area')} seen in one year only."
+        return paragraphs(*[WHY, self.seen_once and once, self.table()] * (self.n_years > 1))
 
     def figures(self) -> dict[str, Any]:
         """Both estimates of each term."""
         if self.n_years == 1:
             return ONE_PERIOD.figures()
         views = {"between": self.between, "fixed_effects": self.within}
-        return {name: view["estimate"].to_dict() for name, view in views.items()}
+        estimates = {name: view["estimate"].to_dict() for name, view in views.items()}
+        intervals = {f"{name}_intervals": view.to_dict("index") for name, view in views.items()}
+        return estimates | intervals | {"seen_once": self.seen_once}
 
 
 def compare_years(areas: Areas, formula: str = "") -> Panel:

@@ -10,6 +10,7 @@ from analysis.counties.methods.regression import Estimates
 from analysis.counties.results.areas import Areas
 from analysis.counties.results.drawing import GUIDE, name_rows
 from analysis.display import Plot, Prose, Result, Table, count, interval, new_plot, number, prose
+from analysis.runtime.wording import in_words
 
 MOST_TERMS = 40
 
@@ -22,7 +23,7 @@ class Regression(Estimates, Result):
     ----------
     r2, adj_r2, aic : float
         As statsmodels defines them.
-    errors : str
+    allows_for : list of str
         What the intervals allow for.
     """
 
@@ -45,7 +46,8 @@ class Regression(Estimates, Result):
             "p": shown["p"],
         }
         cut = f" These are the {MOST_TERMS} clearest." if len(terms) > MOST_TERMS else ""
-        caption = f"Least-squares coefficients, with intervals from {self.errors}.{cut}"
+        allowed = in_words(self.allows_for)
+        caption = f"Least-squares coefficients. The intervals allow for {allowed}.{cut}"
         return Table(pd.DataFrame(columns).reset_index(names="Term"), caption, {"p": p_value})
 
     def plot(self) -> Plot:
