@@ -21,9 +21,9 @@ def is_population(name: str) -> bool:
 
 
 def populations(values: pd.DataFrame) -> list[str]:
-    """The columns that a rate may be over: those named so, and then the largest."""
+    """The columns that a rate may be over: those named so, or else the largest."""
     sizes = values.median()[values.min() > 0].sort_values(ascending=False, kind="stable")
-    return sorted(sizes.index, key=lambda name: not is_population(name))[:MOST_BASES]
+    return (list(filter(is_population, sizes.index)) or list(sizes.index))[:MOST_BASES]
 
 
 def spread(values: Array) -> Array:
@@ -50,7 +50,7 @@ def parts_and_wholes(values: pd.DataFrame, forms: list[str]) -> list[str]:
 
     parts: list[str] = []
     for base in bases:
-        rest = amounts.drop(columns=[*known, *parts, *bases])
+        rest = amounts.drop(columns=[*known, *parts, base], errors="ignore")
         rough = min(ROUGH, 0.2 * spread(np.log(y[y > 0]))[0])
         parts += _addends(y, rest.loc[:, _is_whole(rest)].div(amounts[base], axis=0), rough)
         if _is_whole(y.to_frame()).all():

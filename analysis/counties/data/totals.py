@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from analysis.counties.data.parts import last_digit, populations, spread
+from analysis.counties.data.parts import is_population, last_digit, populations, spread
 from analysis.models.arrays import Array
 
 NAMED_AS_TOTAL = re.compile(
@@ -20,7 +20,7 @@ def find_totals(numbers: pd.DataFrame, area: pd.Series, year: pd.Series) -> pd.S
     """Mark the totals, year by year. An area that is the total in most years is so in all."""
     names = pd.Series(area.unique())
     named = area.isin(names[names.map(NAMED_AS_TOTAL.fullmatch).notna()]).to_numpy()
-    table, size = numbers.to_numpy(), [numbers.columns.get_loc(n) for n in populations(numbers)[:1]]
+    table, size = numbers.to_numpy(), [numbers.columns.get_loc(n) for n in populations(numbers)[:1] if is_population(n)]
     units = np.array([last_digit(column) for column in table.T])
     is_total = np.zeros(len(table), bool)
     for rows in year.groupby(year).indices.values():
@@ -51,7 +51,8 @@ def _totals_of_all(table: Array, named: np.ndarray, size: list[int], units: Arra
 
     # A mean is plain, or weighted by the population.
     gap = np.full(table.shape, np.nan)
-    for weight in [np.ones((len(table), 1)), *(own[:, [at]] for at in size)]:
+    largest = size or [np.median(own, axis=0).argmax()]
+    for weight in (np.ones((len(table), 1)), own[:, largest]):
         weights = weight * known
         divisor = weights.sum(axis=0) - weights
         mean = ((weights * own).sum(axis=0) - weights * own) / np.where(
@@ -70,6 +71,9 @@ def _totals_of_all(table: Array, named: np.ndarray, size: list[int], units: Arra
     near_sum = (above & (table >= (1 - NEAR_SUM) * others)).any(axis=1)
     distance = np.nansum(np.square(gap / scale), axis=1)
     near_means = chdtr(judged.sum(axis=1), distance) < 0.05
+    for at in size:
+        # An area's own population is neither a sum, nor a mean, nor blank.
+        near_means &= ~(gap[:, at] > NEAR_SUM * table[:, at])
     return is_sum | is_mean | (named & (near_sum | near_means))
 
 

@@ -13,7 +13,7 @@ from analysis.tables.columns import column_key
 from analysis.tables.sheet import Sheet
 
 MOST_LEVELS, MOST_GROUP_LEVELS, MOST_GROUPS = 12, 60, 8
-LEAST_FILLED = 1 / 3
+LEAST_FILLED = 0.4
 GROUP_NAMES = ("region", "group")
 
 

@@ -58,6 +58,7 @@ class Model:
     def differences(self, fit: LinearFit) -> pd.DataFrame:
         """The change in the target over each predictor's span; a share, if the target is logged."""
         found = fit.effects(self.steps, list(self.spans.index), self.level)
+        found["rank"] = found["estimate"].abs().rank(method="first", ascending=False)
         if self.response.logged:
             sizes = ["estimate", "low", "high"]
             found[sizes] = np.expm1(found[sizes].clip(upper=100))
@@ -74,8 +75,7 @@ class Explanation:
 
 def findings_in(differences: pd.DataFrame) -> list[str]:
     """The clear predictors, the largest difference first."""
-    sizes = differences["estimate"][differences["clear"]].abs()
-    return list(sizes.sort_values(ascending=False).index)
+    return list(differences["rank"][differences["clear"]].sort_values().index)
 
 
 def design_of(areas: AreaTable, response: Response, terms: list[Term], years: bool) -> Design:

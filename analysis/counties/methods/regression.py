@@ -163,7 +163,7 @@ class LinearFit:
         pull, raised = self.basis @ direction, self._unbiased @ direction
         robust = np.square(self.by_area(raised * self.residuals[:, None])).sum(axis=0)
         alone, together = np.square(pull).sum(axis=0), np.square(self.by_area(pull)).sum(axis=0)
-        plain = self.variance * (alone + self._correlation() * (together - alone))
+        plain = self.variance * alone + self._covariance() * (together - alone)
         error = np.sqrt(np.maximum(np.maximum(robust, plain), 1e-300))
 
         # An estimate that rests mostly on one area has no error that the data can show.
@@ -177,12 +177,13 @@ class LinearFit:
         columns = {"estimate": estimate, "low": estimate - reach, "high": estimate + reach, "p": p}
         return pd.DataFrame(columns, names)
 
-    def _correlation(self) -> float:
-        """Of two residuals of one area."""
-        squares, pairs = self.residuals @ self.residuals, (np.bincount(self.codes) ** 2).sum()
-        products = np.square(self.by_area(self.residuals)).sum() - squares
-        others = (pairs - len(self.codes)) * squares / len(self.codes)
-        return float(np.clip(products / others, 0, 1)) if others else 0.0
+    def _covariance(self) -> float:
+        """Of two errors of one area. The areas' sums of residuals vary more, the larger it is."""
+        n = len(self.codes)
+        others = (np.bincount(self.codes) ** 2).sum() / n - 1
+        spare = n - np.square(self.by_area(self.basis)).sum()
+        between = np.square(self.by_area(self.residuals)).sum() / max(spare, 1)
+        return max(between - self.variance, 0) / others if others else 0.0
 
     def _freedom(self, raised: Array, shown: Array) -> Array:
         """Satterthwaite's: few if a few areas carry the estimate. `shown` is what each carries."""

@@ -147,7 +147,7 @@ class Chosen(Explanation, Result):
 
     def figures(self) -> dict[str, Any]:
         """The findings, each predictor's difference across its quartiles, and the coefficients."""
-        effects = self.differences.drop(columns="clear").reset_index(names="predictor")
+        effects = self.differences.drop(columns=["clear", "rank"]).reset_index(names="predictor")
         return {
             "findings": self.findings,
             "response": str(self.model.response),

@@ -104,7 +104,7 @@ def small_panels(
     All panels share the span of `y`. `draw` gets the canvas, a panel's number and its two scales.
     """
     across = min(6 if max(len(label) for label, _ in panels) <= SHORT_NAME else 4, len(panels))
-    step, rise = (PAGE_WIDTH - 0.7) / max(across, 3), 0.88 if len(panels) > across else 1.5
+    step, rise = (PAGE_WIDTH - 0.7) / max(across, 3), 0.86 if len(panels) > across else 1.5
     a_page = across * ceil(len(panels) / across / ceil(len(panels) / (across * MOST_ROWS)))
     plots = []
     for first in range(0, len(panels), a_page):

@@ -83,7 +83,7 @@ class Maps(Likeness, Result):
             f"{self.areas.target}, and how far it is from its out-of-fold prediction{years}. Grey "
             "areas have no data."
         )
-        layout = (2, 1, 4.0) if wide else (1, 2, min(3.1 * shape + 0.8, 4.0))
+        layout = (2, 1, 3.5) if wide else (1, 2, min(3.1 * shape + 0.8, 3.5))
         with new_plot(caption, "Two maps of the areas.", *layout) as plot:
             for ax, (name, label, colours, norm) in zip(plot.axes, layers, strict=True):
                 fills = maps.fill_shapes(ax, self.boundaries, shown[name], colours, norm)
