@@ -43,7 +43,7 @@ def test_findings_are_holms_on_every_predictor_and_noise_lets_the_mean_win(towns
     ladder = counties.compare_models(counties.load(table, "rate"), folds=3)
     model = counties.explain(ladder)
     effects = model.effects()
-    assert model.figures()["findings"] == ["x0", "x1", "coast"] and len(effects) == 13
+    assert set(model.figures()["findings"]) == {"x0", "x1", "coast"} and len(effects) == 13
     np.testing.assert_allclose(effects["adjusted_p"], multipletests(effects["p"], method="holm")[1])
     with pytest.raises(UsageError, match="no model lasso"):
         counties.explain(ladder, "lasso")

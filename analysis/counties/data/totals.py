@@ -20,7 +20,10 @@ def find_totals(numbers: pd.DataFrame, area: pd.Series, year: pd.Series) -> pd.S
     """Mark the totals, year by year. An area that is the total in most years is so in all."""
     names = pd.Series(area.unique())
     named = area.isin(names[names.map(NAMED_AS_TOTAL.fullmatch).notna()]).to_numpy()
-    table, size = numbers.to_numpy(), [numbers.columns.get_loc(n) for n in populations(numbers)[:1] if is_population(n)]
+    table, size = (
+        numbers.to_numpy(),
+        [numbers.columns.get_loc(n) for n in populations(numbers)[:1] if is_population(n)],
+    )
     units = np.array([last_digit(column) for column in table.T])
     is_total = np.zeros(len(table), bool)
     for rows in year.groupby(year).indices.values():
@@ -68,7 +71,8 @@ def _totals_of_all(table: Array, named: np.ndarray, size: list[int], units: Arra
     chance = chances.prod(axis=1) * np.where(sums.any(axis=1), EXACT_SUM, len(table))
     is_mean = (chance < BY_CHANCE) & ((means | sums).sum(axis=1) >= 0.75 * judged.sum(axis=1))
 
-    near_sum = (above & (table >= (1 - NEAR_SUM) * others)).any(axis=1)
+    near_sum = 2 * (above & (table >= (1 - NEAR_SUM) * others)).sum(axis=1) > above.sum(axis=1)
+    near_sum |= sums.any(axis=1)
     distance = np.nansum(np.square(gap / scale), axis=1)
     near_means = chdtr(judged.sum(axis=1), distance) < 0.05
     for at in size:

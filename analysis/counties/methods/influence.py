@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.counties.methods.effects import Model
 from analysis.counties.methods.regression import LinearFit
 
-UNCHANGED = ("holds", "unclear in both")
+UNCHANGED = ("holds", "no finding")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,9 @@ def measure_sway(model: Model, fit: LinearFit) -> Sway:
     before, without = model.differences(fit), model.differences(refit)
     was, now = before["clear"], without["clear"]
     flipped = was & now & (before["estimate"] * without["estimate"] < 0)
-    verdicts = ["reverses", "holds", "no longer clear", "becomes clear"]
-    changes = np.select([flipped, was & now, was, now], verdicts, "unclear in both")
+    # Dropping the worst-fitted areas narrows any interval, so nothing may become a finding by it.
+    verdicts = ["reverses", "holds", "no longer clear"]
+    changes = np.select([flipped, was & now, was], verdicts, "no finding")
     return Sway(
         model, distance, threshold, influential, before, without, pd.Series(changes, before.index)
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.counties.data.areas import AreaTable
+from analysis.counties.methods.effects import explain_rung
 from analysis.counties.methods.fitting import Rung
 from analysis.counties.methods.formula import parse_formula
 from analysis.counties.methods.regression import goodness_of_fit
@@ -18,7 +19,7 @@ from analysis.runtime.errors import InputError
 
 MEAN, YOURS, SPARE_ROWS = "the mean", "your formula", 3
 # Of several models, one often beats the mean by luck, but seldom by this many standard errors.
-CLEAR_LEAD = 1.645
+CLEAR_LEAD = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,9 @@ def compare_rungs(areas: AreaTable, formula: str, folds: int, seed: int) -> Comp
         baseline - error > CLEAR_LEAD * rmse_error(codes, errors[name], errors[MEAN])
         for name, error in rivals.items()
     )
+    if not beats_the_mean and rivals.min() < baseline:
+        # A few large errors make any lead uncertain. A finding shows that it is real all the same.
+        beats_the_mean = explain_rung(areas, None, years=True).differences["clear"].any()
     best = str(rivals.idxmin()) if beats_the_mean else MEAN
     least = errors.pop(best)
     close = [

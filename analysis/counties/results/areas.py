@@ -68,9 +68,9 @@ class Areas(AreaTable, Result):
     def coverage(self) -> Prose:
         """The table's size and years, each column's role, and what was left out or joined."""
         span = " to ".join(dict.fromkeys(self.years()))
-        roles = {"the target": self.target, "the area": self.id_name, "the year": self.year_name}
-        roles["the groups"] = ", ".join(self.group_columns)
-        played = [f"{role}, {name}" for role, name in roles.items() if name]
+        roles = {"Target": self.target, "Area": self.id_name, "Year": self.year_name}
+        roles["Groups"] = ", ".join(self.group_columns)
+        played = [f"{role}: {name}." for role, name in roles.items() if name]
         leaks = [name for name, why in self.barred.items() if why == LEAK]
         notes = [f"Set aside as the target or its parts: {in_words(leaks, most=4)}."] * bool(leaks)
         for finding in self.findings:
@@ -79,13 +79,11 @@ class Areas(AreaTable, Result):
             elif finding.rule in ("totals row", "possible part"):
                 notes.append(f"{finding.found}. {finding.done}.")
         return prose(
-            "**The data:** {size}; {span}. Its columns give {roles}. {notes} The audit lists "
-            "{faults}.",
+            "**The data** has {size}, and {span}. {roles} {notes}",
             size=self.size(),
-            span=f"it covers {self.year_name} {span}" if span else "the table gives no dates",
-            roles="; ".join(played),
+            span=f"covers {span}" if span else "gives no dates",
+            roles=" ".join(played),
             notes=" ".join(notes),
-            faults=count(sum(finding.fault for finding in self.findings), "likely fault"),
         )
 
     def audit(self) -> pd.DataFrame:

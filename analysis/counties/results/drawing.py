@@ -14,7 +14,7 @@ from analysis.display import DARK_GREY, GREY, PALETTE, Plot, new_plot, shorten
 from analysis.display.plot import PAGE_WIDTH
 
 GUIDE: dict[str, Any] = {"color": DARK_GREY, "linewidth": 0.8, "linestyle": "--"}
-LONG_TAIL, MANY_POINTS, MOST_ROWS, SHORT_NAME, LETTER_WIDTH = 10, 200, 4, 15, 0.068
+LONG_TAIL, MANY_POINTS, MOST_ROWS, SHORT_NAME, LETTER_WIDTH = 10, 200, 3, 15, 0.068
 
 
 def short_name(name: object, width: int = 32) -> str:
@@ -99,7 +99,7 @@ def small_panels(
     caption: str,
     draw: Callable[[Any, int, Scale, Scale], None],
 ) -> list[Plot]:
-    """A panel for each label and its x values, on plots that each take under half of a page.
+    """A panel for each label and its x values, on plots that each take under a third of a page.
 
     All panels share the span of `y`. `draw` gets the canvas, a panel's number and its two scales.
     """

@@ -26,13 +26,13 @@ class Influence(Sway, Result):
             return prose("No area is influential enough to refit without it.")
         changed = self.changes[~self.changes.isin(UNCHANGED)]
         details = listing((f"{name} ({change})" for name, change in changed.items()), most=8)
-        changes = prose("the conclusion changes for {details}", details=details)
+        changes = prose("the finding changes for {details}", details=details)
         return prose(
             "Without {areas} ({id_name} {names}), {verdict}.",
             areas=count(len(self.influential), "influential area"),
             id_name=self.model.areas.id_name,
             names=listing(self.influential, most=6),
-            verdict=changes if len(changed) else Prose("**no conclusion changes**"),
+            verdict=changes if len(changed) else Prose("no finding changes"),
         )
 
     def table(self) -> Table:
