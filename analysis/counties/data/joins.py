@@ -9,9 +9,8 @@ from analysis.counties.data.areas import Finding, a_few
 from analysis.counties.data.matching import is_row_number, match_areas
 from analysis.counties.data.roles import ROLES, Roles, named_as_id
 from analysis.counties.data.rows import area_names, row_labels
-from analysis.display.text import count
 from analysis.runtime.errors import InputError
-from analysis.runtime.wording import in_words
+from analysis.runtime.wording import count, in_words
 from analysis.tables.boundaries import Boundaries
 from analysis.tables.columns import column_key, match_column, named_column
 from analysis.tables.filters import value_key

@@ -9,8 +9,7 @@ from analysis.counties.data.areas import Finding, a_few
 from analysis.counties.data.parts import is_population
 from analysis.counties.data.roles import Roles
 from analysis.counties.data.totals import find_totals
-from analysis.display.text import count, shorten
-from analysis.runtime.wording import in_words
+from analysis.runtime.wording import count, in_words, shorten
 from analysis.tables.filters import matching_values, value_key
 from analysis.tables.sheet import Sheet
 
