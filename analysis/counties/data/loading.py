@@ -23,7 +23,7 @@ from analysis.models.folds import Rows
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
-from analysis.runtime.wording import in_words
+from analysis.runtime.wording import count, in_words
 from analysis.tables.boundaries import Boundaries
 from analysis.tables.columns import column_key, list_columns, named_column
 from analysis.tables.filters import value_key
