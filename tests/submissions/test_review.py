@@ -55,6 +55,12 @@ def test_the_ways_to_head_a_problem(headings):
     assert [each for each in usual_problems([sections]) if each != "1c"] == PROBLEMS
 
 
+def test_a_report_with_no_real_headings():
+    lines = ["", "Problem 1", "a) First", "b", "Problem 2 will show", "b) Then", "Problem 2: Last"]
+    sections = [Section(each, Strength.PLAIN, "") for each in lines]
+    assert split(sections, PROBLEMS) == {"1a": [1, 2, 3, 4], "1b": [5], "2": [6]}
+
+
 def test_what_is_flagged_and_what_is_hidden():
     assert not flags_in("Solution\nStandard Error: 3\n    except ValueError:\nMy solution is this")
     for text in ("Solution\n", "Add your solution here.", "x\nKeyError: 'y'", "## Error in lm(y):"):

@@ -22,6 +22,7 @@ PROBLEM = re.compile(
 )
 BARE_PROBLEM = re.compile(rf"(\d{{1,3}})(?!\d){PART}(?:[.):]?(?:\s|$))", re.I)
 LETTER = re.compile(rf"{NUMBERING}(?:part\s+\(?([a-z])\b|\(?([a-z])(?:[.):](?!\w\.)|$))", re.I)
+FORMULA = re.compile(r"\w|\d+[i-z]\b.*")  # In a PDF, x or 2x may be a line of its own.
 
 UNANSWERED = re.compile(r"add\s+(your\s+)?solution\s+here|^\s*solution:?\s*\Z", re.I | re.M)
 ERROR = re.compile(
@@ -64,6 +65,11 @@ def _number_and_part(found: re.Match[str]) -> tuple[str, str]:
     return str(int(number)), f".{decimal}" if decimal else "".join(letters).lower()
 
 
+def _is_sentence(found: re.Match[str]) -> bool:
+    """As "Problem 2 showed that", which only happens to start a line."""
+    return found[0][0].islower() or bool(re.match(r",| +[a-z]", found.string[found.end() :]))
+
+
 def _labels(sections: Sequence[Section], least: Strength) -> list[tuple[str, str] | None]:
     """The problem's number and part that each section starts; None where it starts none."""
     headings = [each.heading if each.strength >= least else "" for each in sections]
@@ -75,6 +81,11 @@ def _labels(sections: Sequence[Section], least: Strength) -> list[tuple[str, str
     for section, heading in zip(sections, headings, strict=True):
         label, found = None, PROBLEM.match(heading)
         letter = None if found else LETTER.match(heading)
+        if section.strength < Strength.DECLARED and FORMULA.fullmatch(heading):
+            labels.append(None)
+            continue
+        if found and section.strength == Strength.PLAIN and _is_sentence(found):
+            found = None
         if not found and not letter and section.strength > Strength.PLAIN:
             found = BARE_PROBLEM.match(heading)
             if found and not bare:  # Beneath "Problem 1", only "1a" and "1.2" are parts.
