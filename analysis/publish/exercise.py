@@ -52,7 +52,7 @@ def render_exercise(
     """Write the sheet's source and pages into a folder of their own inside `out`."""
     sheet, secrets = _sheet(document, check_values(values, document.parameters, document.name))
     folder, source = working_dir() / out / sheet.name, f"{sheet.name}.qmd"
-    text, files = _with_own_images(sheet)
+    text, files = with_own_images(sheet)
     contests = (at / CONTEST for at in (document.root, document.path.parent))
     files |= {path.name: path for path in contests if path.is_file()}
     inputs = [*inputs, *files.values(), *(block.file for block in document.blocks)]
@@ -124,7 +124,7 @@ def _independent_blocks(document: Document, lines: list[Line]) -> Iterator[Block
             yield replace(block, text=shown)
 
 
-def _with_own_images(sheet: Document) -> tuple[str, dict[str, Path]]:
+def with_own_images(sheet: Document) -> tuple[str, dict[str, Path]]:
     """The sheet's text and its images by name. One from another folder moves into images/."""
     folder, text, images = sheet.path.parent, sheet.text, {}
     prose = "".join(block.text for block in sheet.blocks if block.kind == "prose")
