@@ -6,7 +6,7 @@
 local findings = require("findings")
 local delimiters = {}
 
-local function outline(text) return (text:gsub("[%s\\*_^~'\".\128-\255-]", "")) end
+local function outline(text) return (text:gsub("[%s\\*_^~'\".\128-\255+-]", "")) end
 
 local function formulas_in_source()
   local found = {}
@@ -83,7 +83,8 @@ end
 local function join_paragraphs(blocks, found)
   local function inlines_of(block)
     if block.text then return pandoc.Inlines({ pandoc.RawInline("tex", block.text) }) end
-    return (block.t == "Para" or block.t == "Plain") and block.content or pandoc.Inlines({ pandoc.Code("") })
+    local is_prose = block.t == "Para" or block.t == "Plain" or block.t == "BulletList" -- A line may start with +.
+    return is_prose and pandoc.utils.blocks_to_inlines({ block }) or pandoc.Inlines({ pandoc.Code("") })
   end
   local outlines = blocks:map(function(block) return table.concat(inlines_of(block):map(outline_of)) end)
   for key in pairs(found) do

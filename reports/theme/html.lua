@@ -45,6 +45,11 @@ local function as_shown(tbl)
   for column = (tbl.bodies[1] and tbl.bodies[1].row_head_columns or 0) + 1, #tbl.colspecs do
     tbl.colspecs[column] = { "AlignRight", tbl.colspecs[column][2] }
   end
+  for _, row in ipairs(tbl.head.rows) do
+    for _, cell in ipairs(row.cells) do
+      if cell.col_span > 1 then cell.alignment = "AlignLeft" end
+    end
+  end
   return tbl
 end
 

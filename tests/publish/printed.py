@@ -22,7 +22,11 @@ def pdf_plain(path):
 
 def html_body(path):
     body = path.read_text(encoding="utf-8").partition("<main")[2].partition("</main>")[0]
-    return re.sub(r"(?s)^[^>]*>|<(annotation|style|script)\b.*?</\1>", "", body)
+    return re.sub(
+        r"(?s)^[^>]*>|<(annotation|style|script)\b.*?</\1>|<span class=.screen-reader.*?</span>",
+        "",
+        body,
+    )
 
 
 def missing_from_pdf(page, pdf):

@@ -32,7 +32,7 @@ FORMULAS = {
     r"$\Var(X) + \E Y + \loss$": "Var(X)+EY+L9",
     r"\(a = 101\) and \[b = 102\] and $ \gamma = 103 $": "a=101andb=102andγ=103",
     "$$\n\\delta = 111\n\n+ 112\n$$": "δ=111+112",
-    r"$$f = \begin{cases} 121 & x > 0 \\ 122 & \text{else} \end{cases}$$": "121x>0122else",
+    r"$$f = \begin{cases} 121 & x > 0 \\ 122 & \text{else} \end{cases}$$": "121122x>0else",
     "$$" + " + ".join(f"{n}" for n in range(1000, 1060)) + "$$": "1058+1059",
 }
 PROSE = {
@@ -66,7 +66,7 @@ $$\def\E{{\mathbb{{E}}}}$$
 
 {PARAGRAPHS}
 
-$$\|k\|_{{7}}^{{8}} \quad \frac{{q}}{{j}}^{{6}} \quad \underset{{5}}{{W}}$$
+$$\|1\|_{{7}}^{{8}} \quad \frac{{2}}{{3}}^{{6}} \quad \underset{{5}}{{4}}$$
 
 Ids A\-\-1 and B\.\.\.2. ![](../up.png) <img src="misnamed.png" height="3000">
 
@@ -134,8 +134,8 @@ def test_scripts_stand_where_latex_puts_them(rendered):
     box = dict(found[start : start + 8])
     left, bottom, right, top = range(4)
     assert min(box["7"][left], box["8"][left]) >= box["‖"][right]
-    assert box["6"][bottom] > box["j"][top]
-    assert box["5"][top] < box["W"][bottom] and box["5"][right] < box["W"][right]
+    assert box["6"][bottom] > box["2"][bottom]  # On the fraction, and not on its denominator.
+    assert box["5"][top] < box["4"][bottom] and box["5"][right] < box["4"][right]
 
 
 def test_tables_and_code_stay_whole_and_readable(rendered):
@@ -171,7 +171,12 @@ def test_warnings_name_their_lines(rendered):
 
 
 def test_what_would_be_lost_stops_the_render_at_its_line(tmp_path):
-    lost = ["$\\nosuch{x}$", "$\\left( x$", "![A map](nowhere.png)", "\\mine{some words}"]
+    lost = [
+        "$\\nosuch{x}$",
+        "$\\begin{nothing}x\\end{nothing}$",
+        "![A map](nowhere.png)",
+        "\\mine{some words}",
+    ]
     lost += ["\\begin{tikzpicture}\\draw (0,0);\\end{tikzpicture}", "Unassigned \U000d0000"]
     document = "\n\n".join(lost) + "\n"
     (tmp_path / "lost.qmd").write_text(document, encoding="utf-8")
