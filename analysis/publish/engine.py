@@ -76,7 +76,7 @@ def execute(execution: Execution) -> Source:
             text = output.get("data", {}).get("text/markdown") or output.get("text", "")
             shown[DATA_URI.sub("", text)] = blocks[0]
     done.metadata.pop("papermill")
-    return Source("report.ipynb", writes(done), shown)
+    return Source(execution.document, "report.ipynb", writes(done), shown)
 
 
 def _cell_groups(document: Document) -> list[list[Block]]:
@@ -97,7 +97,8 @@ def _as_cell(blocks: list[Block]) -> NotebookNode:
         cell = v4.new_raw_cell(text.strip())
     else:
         cell = v4.new_markdown_cell(text.strip("\n"))
-    cell.metadata.update(tags=[], papermill={})
+    tags = first.options.get("tags") if first.kind == "cell" else None  # Such as skip-execution.
+    cell.metadata.update(tags=tags if isinstance(tags, list) else [], papermill={})
     return cell
 
 

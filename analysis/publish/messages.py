@@ -16,7 +16,7 @@ OUR_ERRORS = {error.__name__: error for error in (InputError, UsageError)}
 COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 WARNING = re.compile(r"^\[?WARN(?:ING)?\]?(?: \(.*?\))?:? *(.*(?:\n {2,}\S.*)*)", re.MULTILINE)
 FILTERS_ERROR = re.compile(r"^ERROR: (.*(?:\.qmd|\.ipynb|\.md), (?:cell|line) \d.*|.*«.*»)$", re.M)
-TYPST = re.compile(r"\b(error|warning): (.*)\n *┌─ (.*):\d+:(\d+)\n.*\n *\d+ │ [╭ ]*(.*)")
+TYPST = re.compile(r"\b(error|warning): (.*)\n *┌─ (.*):(\d+):\d+\n.*\n *\d+ │ [╭ ]*(.*)")
 COPYS_LINE = re.compile(r"(?:In file )?\S*\breport\.qmd(?:\s*\(line |:)(\d+)(?:[^)\n]*\)|[:\d-]*)")
 COPYS_NAME = re.compile(r"\S*\breport\.(?:qmd|ipynb|typ|quarto_ipynb)\b(?::\d+)*")
 
@@ -70,7 +70,7 @@ def warnings_in(log: str, document: Document, shown: Shown | None = None) -> Ite
         if text := " ".join(match[1].split())[:300]:
             yield f"WARNING: {_located(text, document, shown or {})}"
     for match in TYPST.finditer(log):
-        if match[1] == "warning" and (where := find_line(match[5], document, shown or {})):
+        if match[1] == "warning" and (where := _typst_place(match, document, shown or {})):
             yield f"WARNING: {where}: {match[2]}"
 
 
@@ -78,15 +78,22 @@ def explain_log(log: str, document: Document, shown: Shown | None = None) -> str
     """Why Quarto failed."""
     log, shown = COLOURS.sub("", log).partition("Stack trace:")[0], shown or {}
     causes = [_located(text, document, shown) for text in FILTERS_ERROR.findall(log)]
-    for level, message, file, _, line in TYPST.findall(log):
-        if level == "error":
-            is_generated = Path(file).stem in ("report", document.path.stem)
-            where = find_line(line, document, shown) if is_generated else None
+    for match in TYPST.finditer(log):
+        if match[1] == "error":
+            message, line, where = match[2], match[5], _typst_place(match, document, shown)
             causes += [f"{where or document.path.name}: Typst: {message}\n    {line.strip()[:200]}"]
     if causes:
         return "\n".join(dict.fromkeys(causes))
     start = re.search(r"(?i)\berror\b", log)
     return _located(log[start.start() if start else -1500 :][:1500].strip(), document, shown)
+
+
+def _typst_place(match: re.Match[str], document: Document, shown: Shown) -> str | None:
+    """A line of the generated .typ means nothing to the user. One of their .bib does."""
+    file = Path(match[3])
+    if file.suffix != ".typ":
+        return f"{file.name}, line {match[4]}"
+    return find_line(match[5], document, shown)
 
 
 def _located(text: str, document: Document, shown: Shown) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from analysis.publish.documents import Document
 from analysis.publish.fonts import font_variables
 from analysis.publish.messages import Shown, explain_log, failure_in_log, warnings_in
 from analysis.publish.mirror import Project
@@ -28,6 +29,7 @@ class Source:
     Its `name` is a fixed one, because Quarto and Typst give meaning to some characters in one.
     """
 
+    document: Document
     name: str
     text: str
     shown: Shown = field(default_factory=dict)
@@ -42,7 +44,8 @@ def render_pages(
     scratch: Scratch,
 ) -> dict[str, Path]:
     """Each format's file, by the name that it should get. Warnings go to the terminal."""
-    document, running = project.document, {}
+    document, running = source.document, {}
+    modified = document.path.stat().st_mtime
     variables = {**environment, **(font_variables(source.text) if "pdf" in formats else {})}
     for suffix in formats:
         file = project.copy_to(scratch.folder / suffix, source.name, "\n".join(source.shown))
@@ -50,6 +53,7 @@ def render_pages(
         # Typst would print a traceback's colour codes.
         text = COLOURS_IN_JSON.sub("", source.text) if suffix == "pdf" else source.text
         file.write_text(text, encoding="utf-8")
+        os.utime(file, (modified, modified))  # For `date: last-modified`.
         with (scratch.folder / f"{suffix}.log").open("wb") as log:
             running[page] = scratch.start(
                 _command(project, source, page),
@@ -83,10 +87,12 @@ def render_pages(
 def _command(project: Project, source: Source, page: Path) -> list[str]:
     suffix = page.suffix[1:]
     command = [find_quarto().program, "render", source.name, "--to", QUARTO_FORMATS[suffix]]
-    own = pdf_options(project.document) if suffix == "pdf" else {"embed-resources": True}
-    overrides = page.with_name("_overrides.yml")
-    overrides.write_text(yaml.safe_dump(own | {"output-file": page.name}), encoding="utf-8")
-    command += ["--metadata-file", overrides.name, "--no-cache"]
+    command += ["--output", page.name, "--no-cache"]
+    if suffix == "html":
+        command += ["--embed-resources"]  # Only this one file is delivered.
+    elif options := pdf_options(project.document):
+        page.with_name("_pdf.yml").write_text(yaml.safe_dump(options), encoding="utf-8")
+        command += ["--metadata-file", "_pdf.yml"]
     if not source.executes:
         return [*command, "--no-execute"]
     folder = os.fspath(project.document.path.parent)

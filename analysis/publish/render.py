@@ -3,7 +3,7 @@
 import ast
 import json
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from analysis.publish.pages import render_pages
 from analysis.publish.route import run_scripts, source_for_pages
 from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto, kernel_variables
 from analysis.publish.watchdog import scratch
+from analysis.runtime.digests import file_digest
 from analysis.runtime.errors import InputError, UsageError
 from analysis.runtime.fingerprint import fingerprint
 from analysis.runtime.ledger import Ledger, Run
@@ -120,7 +121,7 @@ def render(
             return Rendered(
                 [folder / name for name in [*pages, *handout]], notes, _read(stage, document)
             )
-        return _deliver(document, values, pages, stage, inputs)
+        return _deliver(project, values, pages, stage, inputs)
 
 
 def named_files(document: Document, values: Mapping[str, Any]) -> Iterator[Path]:
@@ -138,7 +139,7 @@ def named_files(document: Document, values: Mapping[str, Any]) -> Iterator[Path]
                         yield path
 
 
-def _not_our_outputs(paths: Iterator[Path], folder: Path) -> list[Path]:
+def _not_our_outputs(paths: Iterable[Path], folder: Path) -> list[Path]:
     """A parameter may also name a file to write."""
     ledger = Ledger.read(folder)
     ours = {(folder / name).resolve(): name for name in ledger.entries}
@@ -146,16 +147,22 @@ def _not_our_outputs(paths: Iterator[Path], folder: Path) -> list[Path]:
 
 
 def _deliver(
-    document: Document,
+    project: Project,
     values: Mapping[str, Any],
     pages: Mapping[str, Path],
     stage: Stage,
     inputs: Collection[Path],
 ) -> Rendered:
+    document = project.document
     summary = f"{document.name}.json"
     if document.runs_python and summary not in stage.files:  # It records no figures.
         stage.write({summary: json.dumps({"parameters": values}, indent=2).encode()}, ())
-    notes = stage.deliver(document.name, document.text, pages, inputs)
+    # What tells this run from another, even if its cells recorded nothing.
+    named = _not_our_outputs([*inputs, *project.resources()], stage.destination)
+    unrecorded = {*map(str, named)} - stage.facts.get("inputs", {}).keys()
+    digests = sorted(file_digest(Path(file)) for file in unrecorded if Path(file).is_file())
+    source = json.dumps([document.text, project.options, values, digests], default=str)
+    notes = stage.deliver(document.name, source, pages, inputs)
     files = [stage.destination / name for name in [*pages, *stage.files]]
     return Rendered(files, notes, _read(stage, document))
 

@@ -43,7 +43,7 @@ def source_for_pages(
     """The executed notebook, or the document as it is if Quarto is to execute it."""
     document = project.document
     if not document.runs_python:
-        return Source("report.qmd", document.text, executes=features.has_cells(document))
+        return Source(document, "report.qmd", document.text, executes=features.has_cells(document))
     unhandled = next(features.unhandled_in_source(document), None)
     with ThreadPoolExecutor(1) as pool:  # Quarto reads the options while Python imports papermill.
         asked = None if unhandled else pool.submit(resolved_formats, project, private)
@@ -58,4 +58,4 @@ def source_for_pages(
             defaults = wanted[0]["execute"]
             return execute(Execution(document, setup, defaults, environment, private, progress))
     progress(f"Handing the document to Quarto, for {unhandled or 'its options'}")
-    return Source("report.qmd", document.text, executes=True)
+    return Source(document, "report.qmd", document.text, executes=True)

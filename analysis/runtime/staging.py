@@ -64,7 +64,10 @@ class Stage:
         """
         facts, files = self.facts, self.files
         digests = {name: file_digest(file) for name, file in files.items()}
-        key = hashlib.sha256(json.dumps([source, digests]).encode()).hexdigest()
+        read = facts.get("inputs", {}) | facts.get("modules", {})
+        key = hashlib.sha256(
+            json.dumps([source, digests, read], sort_keys=True).encode()
+        ).hexdigest()
         inputs = [*inputs, *map(Path, facts.get("inputs", ()))]
         run = Run(report, key, facts.get("student", ""))
         moves = deliver({**pages, **files}, self.destination, inputs=inputs, run=run)

@@ -105,6 +105,9 @@ def test_messages_get_the_line_of_the_users_file(folder):
     ]
     typst = "error: no label\n    ┌─ report.typ:456:9\n    │\n456 │ Ask #emph[Jo] @porter today.\n"
     assert explain_log(typst, document).startswith("doc.qmd, line 5: Typst: no label")
+    assert explain_log(typst.replace("report.typ", "doc.bib"), document).startswith(
+        "doc.bib, line 456"
+    )
     invalid = "ERROR: In file report.qmd\n(line 6, columns 1--3) Not a value"
     assert explain_log(invalid, document) == "ERROR: doc.qmd, line 5 Not a value"
 
