@@ -18,8 +18,7 @@ from analysis.runtime.paths import PACKAGE
 LIBRARIES = {"numpy", "scipy", "pandas", "pyarrow", "sklearn", "statsmodels", "networkx", "numba"}
 LIBRARIES |= {"catboost", "imblearn", "lightgbm", "xgboost", "dateutil", "pytz"}
 STANDARD = {"abc", "builtins", "collections", "copyreg", "dataclasses", "datetime", "decimal"}
-STANDARD |= {"enum", "fractions", "functools", "pathlib", "re", "reprlib", "typing", "zoneinfo"}
-STANDARD |= {"contextlib", "types"}
+STANDARD |= {"enum", "fractions", "functools", "pathlib", "re", "types", "typing", "zoneinfo"}
 SHARED = {"incidents", "text", "models", "tables", "runtime"}
 COMPUTING = {"data", "methods"}
 HEAP_TYPE = 1 << 9  # The flag of a class that wasn't compiled into Python or a library.
@@ -44,7 +43,7 @@ def require_known(definition: Any) -> None:
     for function in _functions_in(definition):
         home = function.__globals__.get("__name__", "").partition(".")[0]
         is_generated = function.__code__.co_filename.startswith("<") and home != "__main__"
-        if not is_generated and not _is_known_package(home):
+        if not (is_generated or home in sys.stdlib_module_names or _is_known_package(home)):
             raise NotKeyable(f"{definition!r} runs code from {home}")
 
 

@@ -1,10 +1,14 @@
 import functools
 import operator
 import os
+import re
 import shutil
 import stat
 import subprocess
 import sys
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -120,7 +124,16 @@ def test_everyday_data_is_keyed_on_its_values():
         days = pd.date_range("2020-01-01", periods=n, tz="America/New_York")
         frame = pd.DataFrame({"a": days, "b": pd.Categorical(["x"] * n), "c": pd.array([1] * n)})
         times = [days[-1], days[-1].date(), days[-1] - days[0]]
-        return [frame, frame.set_index(["b", "c"]), *times, np.float32(n), range(n), (pd.NA, n)]
+        plain = [Fraction(n, 7), Counter("a" * n), Path(str(n)), re.compile("a" * n)]
+        return [
+            frame,
+            frame.set_index(["b", "c"]),
+            *times,
+            np.float32(n),
+            range(n),
+            (pd.NA, n),
+            *plain,
+        ]
 
     keys = [fingerprint(value) for value in values(2) + values(3)]
     assert keys == [fingerprint(value) for value in values(2) + values(3)]
