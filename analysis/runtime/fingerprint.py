@@ -1,5 +1,6 @@
 """Hash values by their content. A value that holds a user's code has no fingerprint."""
 
+import copyreg
 import hashlib
 import pickle
 import sys
@@ -120,7 +121,8 @@ def _describe_object(value: Any) -> Any:
         raise NotKeyable(f"{value!r} shuffles without a seed")
     if isinstance(value, pickle.PickleBuffer):
         return [hashlib.sha256(value).hexdigest()]
-    recipe = value.__reduce_ex__(4)
+    reducer = copyreg.dispatch_table.get(type(value))
+    recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
     if isinstance(recipe, str):  # A singleton, or a compiled function.
         return _describe_function(value) if callable(value) else [recipe]
     builder, *parts = recipe
