@@ -11,7 +11,9 @@ local function outline(text) return (text:gsub("[%s\\*_^~'\".\128-\255+-]", ""))
 local function formulas_in_source()
   local found = {}
   local function add(kind, opening, text, closing)
-    local is_formula = text:match("\\%a") or text:match("[=^]") or (opening == "$" and text:match("_"))
+    local is_formula = text:match("\\%a")
+      or text:match("[=^]")
+      or (opening == "$" and text:match("_"))
     if not is_formula or text:find("`", 1, true) then return end
     local key = outline(opening .. text .. closing)
     found[key] = found[key] or pandoc.List()
@@ -20,8 +22,12 @@ local function formulas_in_source()
   for _, source in ipairs(findings.texts()) do
     source = source:gsub("```.-```", "`"):gsub("\\\\", "\1")
     local function typed(text) return (text:gsub("\1", "\\\\")) end
-    for text in source:gmatch("\\%[(.-)\\%]") do add("DisplayMath", "[", typed(text), "]") end
-    for text in source:gmatch("\\%((.-)\\%)") do add("InlineMath", "(", typed(text), ")") end
+    for text in source:gmatch("\\%[(.-)\\%]") do
+      add("DisplayMath", "[", typed(text), "]")
+    end
+    for text in source:gmatch("\\%((.-)\\%)") do
+      add("InlineMath", "(", typed(text), ")")
+    end
     -- Displayed formulas go first, so that the dollar signs left pair up. $5 to $10 is no formula.
     source = source:gsub("\\%$", "`"):gsub("%$%$(.-)%$%$", function(text)
       if text:match("\n%s*\n") then add("DisplayMath", "$$", typed(text), "$$") end
@@ -29,7 +35,9 @@ local function formulas_in_source()
     end)
     for paragraph in (source .. "\n\n"):gmatch("(.-)\n%s*\n") do
       for text, after in paragraph:gmatch("%$([^$]+)%$(%d?)") do
-        if after == "" and (text:match("^%s") or text:match("%s$")) then add("InlineMath", "$", typed(text), "$") end
+        if after == "" and (text:match("^%s") or text:match("%s$")) then
+          add("InlineMath", "$", typed(text), "$")
+        end
       end
     end
   end
@@ -39,7 +47,8 @@ end
 local function outline_of(inline)
   if inline.t == "Math" or inline.t == "Code" then return "`" end
   if inline.text then return outline(inline.text) end
-  return inline.content and inline.t ~= "Note" and table.concat(inline.content:map(outline_of)) or ""
+  return inline.content and inline.t ~= "Note" and table.concat(inline.content:map(outline_of))
+    or ""
 end
 
 local function restore(inlines, key, formulas)
@@ -84,15 +93,22 @@ local function join_paragraphs(blocks, found)
   local function inlines_of(block)
     if block.text then return pandoc.Inlines({ pandoc.RawInline("tex", block.text) }) end
     local is_prose = block.t == "Para" or block.t == "Plain" or block.t == "BulletList" -- A line may start with +.
-    return is_prose and pandoc.utils.blocks_to_inlines({ block }) or pandoc.Inlines({ pandoc.Code("") })
+    return is_prose and pandoc.utils.blocks_to_inlines({ block })
+      or pandoc.Inlines({ pandoc.Code("") })
   end
-  local outlines = blocks:map(function(block) return table.concat(inlines_of(block):map(outline_of)) end)
+  local outlines = blocks:map(
+    function(block) return table.concat(inlines_of(block):map(outline_of)) end
+  )
   for key in pairs(found) do
     local from, to = table.concat(outlines):find(key, 1, true)
     local at, start = 1, 1
-    while from and start + #outlines[at] <= from do at, start = at + 1, start + #outlines[at] end
+    while from and start + #outlines[at] <= from do
+      at, start = at + 1, start + #outlines[at]
+    end
     while from and start + #outlines[at] <= to do
-      blocks[at] = pandoc.Para(inlines_of(blocks[at]) .. { pandoc.Space() } .. inlines_of(blocks:remove(at + 1)))
+      blocks[at] = pandoc.Para(
+        inlines_of(blocks[at]) .. { pandoc.Space() } .. inlines_of(blocks:remove(at + 1))
+      )
       outlines[at] = outlines[at] .. table.remove(outlines, at + 1)
     end
   end

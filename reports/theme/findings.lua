@@ -60,7 +60,9 @@ local function all_passages()
 end
 
 -- The text of the document and of what it includes, or of each cell of a notebook.
-function findings.texts() return all_passages():map(function(passage) return passage.typed end) end
+function findings.texts()
+  return all_passages():map(function(passage) return passage.typed end)
+end
 
 local function locate(clues)
   for _, clue in ipairs(clues) do

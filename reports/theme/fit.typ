@@ -3,7 +3,9 @@
 #let boxed(body) = box(stroke: 0.5pt, inset: (x: 3pt), outset: (y: 4pt), $display(body)$)
 
 // `alt` came with Typst 0.14.
-#let equation-of(body, alt, ..rest) = math.equation(body, ..rest, ..if sys.version >= version(0, 14) { (alt: alt) })
+#let equation-of(body, alt, ..rest) = {
+  math.equation(body, ..rest, ..if sys.version >= version(0, 14) { (alt: alt) })
+}
 
 #let in-line(formula, alt) = equation-of(formula.body, alt)
 
@@ -26,7 +28,10 @@
 #show image: it => if it.width == auto and it.height == auto { it } else {
   layout(region => {
     let size = measure(it, width: if it.width != auto and it.width.ratio > 0% { region.width } else { auto })
-    let ratio = calc.min(region.width / calc.max(size.width, 1pt), 0.88 * region.height / calc.max(size.height, 1pt))
+    let ratio = calc.min(
+      region.width / calc.max(size.width, 1pt),
+      0.88 * region.height / calc.max(size.height, 1pt),
+    )
     if ratio > 0.999 { return it }
     image(it.source, alt: it.alt, width: ratio * size.width, height: ratio * size.height)
   })
@@ -96,12 +101,16 @@
 #let some-columns(whole, columns, widths) = {
   let keep(children) = for child in children {
     if child.func() in (table.header, table.footer) {
-      let is-tall = child.children.any(cell => cell.at("breakable", default: false) and cell.at("rowspan", default: 1) == 1)
+      let is-tall = child.children.any(cell => (
+        cell.at("breakable", default: false) and cell.at("rowspan", default: 1) == 1
+      ))
       if is-tall { keep(child.children) } else { (child.func()(..keep(child.children)),) }
     } else if child.func() != table.cell { (child,) } else {
       let shown = span-of(child).filter(x => x in columns)
       let (body, ..fields) = child.fields()
-      if shown != () { (table.cell(body, ..fields, x: columns.position(x => x == shown.first()), colspan: shown.len()),) }
+      if shown == () { continue }
+      let x = columns.position(x => x == shown.first())
+      (table.cell(body, ..fields, x: x, colspan: shown.len()),)
     }
   }
   let (children, ..fields) = whole.fields()
@@ -132,8 +141,8 @@
     let is-given = groups.len() == 1 and whole.columns.zip(widths).all(((given, width)) => (
       type(given) == relative and given.ratio * region.width >= width.least
     ))
-    let shares = if is-given { whole.columns } else { share-out(columns.map(x => widths.at(x)), region.width) }
-    let part = some-columns(whole, columns, shares)
+    let shares = share-out(columns.map(x => widths.at(x)), region.width)
+    let part = some-columns(whole, columns, if is-given { whole.columns } else { shares })
     // A short table stays on one page, and so leaves at most a short gap.
     let is-short = cells.last().y < 16 and measure(part, width: region.width).height < region.height / 4
     block(breakable: not is-short, part)

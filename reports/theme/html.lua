@@ -33,9 +33,12 @@ local function with_own_styles(text)
       styles[id] = (styles[id] or "") .. rules:gsub("%s+", " "):gsub('"', "'")
     end
   end
-  return (text:gsub('(<t[dh] id="([%w_]+)")', function(tag, id)
-    return styles[id] and ('%s style="%s"'):format(tag, styles[id])
-  end))
+  return (
+    text:gsub(
+      '(<t[dh] id="([%w_]+)")',
+      function(tag, id) return styles[id] and ('%s style="%s"'):format(tag, styles[id]) end
+    )
+  )
 end
 
 local function as_shown(tbl)
@@ -57,7 +60,7 @@ local function convert_whole(text, ...)
   local is_scripted = has_tag(text, "script") and not text:find("colab-df", 1, true)
   local shown = with_own_styles(text):gsub("<script.-</script>", ""):gsub("<style.-</style>", "")
   shown = shown:gsub("<button.-</button>", ""):gsub("<iframe.-</iframe>", "<canvas></canvas>")
-  local blocks = read(shown):walk({
+  local blocks = read((shown:gsub("(</?)textarea", "%1pre"))):walk({
     Div = function(div) return div.content end,
     Table = as_shown,
     Header = function(header) return pandoc.Para({ pandoc.Strong(header.content) }) end,
@@ -75,8 +78,11 @@ local function convert_mixed(elements, holder)
   for at, element in ipairs(elements) do
     if is_html(element) then
       -- The reader would take the placeholder in a piece of code for its text.
-      parts[at] = element.text:gsub("^<code[^>]*>$", '<span data-code="">'):gsub("^</code>$", "</span>")
-        :gsub("^<font color=[\"']?([#%w]+)[^>]*>$", '<span style="color: %1">'):gsub("^</font>$", "</span>")
+      parts[at] = element.text
+        :gsub("^<code[^>]*>$", '<span data-code="">')
+        :gsub("^</code>$", "</span>")
+        :gsub("^<font color=[\"']?([#%w]+)[^>]*>$", '<span style="color: %1">')
+        :gsub("^</font>$", "</span>")
     else
       local tag = element.t == "Plain" and "span" or holder
       table.insert(held, element.t == "Plain" and element.content or element)
@@ -103,13 +109,15 @@ local function convert_inlines(inlines)
     if not is_html(element) then return pandoc.Inlines({ element }) end
     return pandoc.utils.blocks_to_inlines(convert_whole(element.text, element.text))
   end
-  local needs_browser = inlines:find_if(function(element)
-    return is_html(element) and has_tag(element.text, BROWSER_ONLY)
-  end)
+  local needs_browser = inlines:find_if(
+    function(element) return is_html(element) and has_tag(element.text, BROWSER_ONLY) end
+  )
   local blocks = not needs_browser and convert_mixed(inlines, "span")
   if blocks then return pandoc.utils.blocks_to_inlines(blocks, { pandoc.LineBreak() }) end
   local converted = pandoc.Inlines({})
-  for _, element in ipairs(inlines) do converted:extend(apart(element)) end
+  for _, element in ipairs(inlines) do
+    converted:extend(apart(element))
+  end
   return converted
 end
 
@@ -121,7 +129,9 @@ local function convert_blocks(blocks)
     if not is_html(block) or is_structure or block.text:find("gt_table", 1, true) then
       converted:insert(block) -- Quarto has its own way with Great Tables.
     else
-      converted:extend(convert_whole(block.text, unescaped(block.text:match(SHOWN_BY) or ""), block.text))
+      converted:extend(
+        convert_whole(block.text, unescaped(block.text:match(SHOWN_BY) or ""), block.text)
+      )
     end
   end
   if not converted:find_if(is_lone_tag) then return converted end
@@ -135,7 +145,9 @@ function html.plain_output(raw)
   if not is_html(raw) then return nil end
   local model = raw.text:match('class="sk%-text%-repr%-fallback">%s*<pre>(.-)</pre>')
   if model then return pandoc.CodeBlock(unescaped(model)) end
-  if not quarto.doc.is_format("typst") then return pandoc.RawBlock(raw.format, (raw.text:gsub(SHOWN_BY, ""))) end
+  if not quarto.doc.is_format("typst") then
+    return pandoc.RawBlock(raw.format, (raw.text:gsub(SHOWN_BY, "")))
+  end
 end
 
 -- Quarto links require.js and jQuery from the network as soon as any cell shows HTML.
@@ -145,8 +157,11 @@ function html.without_unused_scripts(doc)
   doc.blocks:walk({ RawBlock = look, RawInline = look })
   if is_used or not doc.meta["header-includes"] then return doc end
   local function strip(raw)
-    raw.text = raw.text:gsub('<script src="https://[^"]*/require%.min%.js".-</script>%s*'
-      .. '<script src="https://[^"]*/jquery%.min%.js".-</script>%s*<script[^>]*>define.-</script>', "")
+    raw.text = raw.text:gsub(
+      '<script src="https://[^"]*/require%.min%.js".-</script>%s*'
+        .. '<script src="https://[^"]*/jquery%.min%.js".-</script>%s*<script[^>]*>define.-</script>',
+      ""
+    )
     return raw
   end
   doc.meta = pandoc.Pandoc({}, doc.meta):walk({ RawBlock = strip }).meta

@@ -3,7 +3,8 @@ local findings = require("findings")
 local images = {}
 
 -- Typst goes by a file's name, and a browser by its content.
-local SIGNATURES = { png = "^\137PNG", jpg = "^\255\216", gif = "^GIF8", webp = "^RIFF....WEBP", pdf = "^%%PDF" }
+local SIGNATURES =
+  { png = "^\137PNG", jpg = "^\255\216", gif = "^GIF8", webp = "^RIFF....WEBP", pdf = "^%%PDF" }
 
 local function kind_of(content)
   for suffix, signature in pairs(SIGNATURES) do
@@ -43,6 +44,11 @@ function images.embed(image)
       or "does not exist"
     local message = ("The image %s %s."):format(source:sub(1, 200), fault)
     return { image, findings.mark("ERROR", message, source, (source:gsub("%%20", " "))) }
+  end
+  if kind == "svg" and not content:find("xmlns=", 1, true) then -- Inside HTML, a drawing needs none.
+    content = content
+      :gsub("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
+      :gsub("viewbox=", "viewBox=")
   end
   image.src = ("%s.%s"):format(pandoc.utils.sha1(content), kind or source:match("%w+$"))
   pandoc.mediabag.insert(image.src, nil, content)

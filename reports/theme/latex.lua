@@ -5,7 +5,9 @@ local latex = {}
 
 local function set(words)
   local members = {}
-  for word in words:gmatch("%S+") do members[word] = true end
+  for word in words:gmatch("%S+") do
+    members[word] = true
+  end
   return members
 end
 
@@ -73,7 +75,8 @@ local function convert_leftover(raw)
   local name, body = raw.text:match("^%s*\\begin%s*{(%a+)%*?}(.*)\\end%s*%b{}%s*$")
   if name and not MATHEMATICS[name] and not DRAWINGS[name] then
     -- An environment such as `multicols` or `framed` only arranges its content.
-    local blocks = convert(pandoc.RawBlock("latex", (body:gsub("^%b[]", ""):gsub("^{[%d.]+[%a\\]*}", ""))))
+    local blocks =
+      convert(pandoc.RawBlock("latex", (body:gsub("^%b[]", ""):gsub("^{[%d.]+[%a\\]*}", ""))))
     return raw.t == "RawBlock" and blocks or pandoc.utils.blocks_to_inlines(blocks)
   end
   local inlines = convert_command(raw, true)
@@ -82,14 +85,22 @@ end
 
 function convert(raw)
   local whole = convert_command(raw)
-  if whole and select(2, raw.text:gsub("\\end%s*{" .. raw.text:match("{(%a+)"), "")) == 1
-    and raw.text:match("\\end%s*{" .. raw.text:match("{(%a+)") .. "%*?}%s*$") then
+  if
+    whole
+    and select(2, raw.text:gsub("\\end%s*{" .. raw.text:match("{(%a+)"), "")) == 1
+    and raw.text:match("\\end%s*{" .. raw.text:match("{(%a+)") .. "%*?}%s*$")
+  then
     return pandoc.Blocks({ pandoc.Para(whole) })
   end
-  local text = formulas.learn_macros(raw.text)
-  local done, _, doc = pcall(pandoc.log.silence, pandoc.read, formulas.macros() .. text, "latex+raw_tex")
+  local text = formulas.learn_macros(raw.text):gsub("\\qed%f[%A]", "$\\square$") -- Pandoc garbles it.
+  local done, _, doc =
+    pcall(pandoc.log.silence, pandoc.read, formulas.macros() .. text, "latex+raw_tex")
   if not done then return pandoc.Blocks({ pandoc.Plain(convert_command(raw, true)) }) end
-  return doc.blocks:walk({ RawBlock = convert_leftover, RawInline = convert_leftover })
+  return doc.blocks:walk({
+    RawBlock = convert_leftover,
+    RawInline = convert_leftover,
+    Div = function(div) return div.classes:includes("proof") and div.content or nil end, -- It has its title.
+  })
 end
 
 -- Markdown leaves the braces of {\Large a title} as text on either side of the command.
@@ -109,10 +120,14 @@ end
 
 local filter = {
   RawBlock = function(raw)
-    if is_latex(raw) and (raw.format == "tex" or quarto.doc.is_format("typst")) then return convert(raw) end
+    if is_latex(raw) and (raw.format == "tex" or quarto.doc.is_format("typst")) then
+      return convert(raw)
+    end
   end,
   RawInline = function(raw)
-    if not is_latex(raw) or (raw.format == "latex" and not quarto.doc.is_format("typst")) then return nil end
+    if not is_latex(raw) or (raw.format == "latex" and not quarto.doc.is_format("typst")) then
+      return nil
+    end
     local inlines = pandoc.utils.blocks_to_inlines(convert(raw), { pandoc.LineBreak() })
     -- A command takes the space after it along.
     return raw.text:match("%s$") and inlines .. { pandoc.Space() } or inlines
@@ -130,12 +145,20 @@ function latex.resolve_references(doc)
       if not span.classes:includes("latex-reference") then return nil end
       local text = pandoc.utils.stringify(span)
       local label = text:match("{(.-)}") or ""
-      if equations:find("\\label{" .. label .. "}", 1, true) then return pandoc.Math("InlineMath", text) end
-      if label:match("^%a+%-") then
-        return pandoc.Cite({ pandoc.Str("@" .. label) }, { pandoc.Citation(label, "SuppressAuthor") })
+      if equations:find("\\label{" .. label .. "}", 1, true) then
+        return pandoc.Math("InlineMath", text)
       end
-      local message = ("No equation has the label %s. Refer to a figure or a table as @fig-name or @tbl-name.")
-      return { pandoc.Str("[" .. label .. "]"), findings.mark("WARNING", message:format(label), text) }
+      if label:match("^%a+%-") then
+        return pandoc.Cite(
+          { pandoc.Str("@" .. label) },
+          { pandoc.Citation(label, "SuppressAuthor") }
+        )
+      end
+      local message = "No equation has the label %s. Refer to a figure or a table as @fig-name or @tbl-name."
+      return {
+        pandoc.Str("[" .. label .. "]"),
+        findings.mark("WARNING", message:format(label), text),
+      }
     end,
   })
 end

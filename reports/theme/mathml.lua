@@ -4,17 +4,46 @@ local tex = require("tex")
 local mathml = {}
 
 local ENTITIES = { amp = "&", lt = "<", gt = ">", quot = '"' }
-local ABOVE = { ["⏞"] = "overbrace(%s)", ["⎴"] = "overbracket(%s)", ["¯"] = "overline(%s)",
-  ["‾"] = "macron(%s)", ["→"] = "arrow(%s)", ["←"] = "arrow.l(%s)" }
+local ABOVE = {
+  ["⏞"] = "overbrace(%s)",
+  ["⎴"] = "overbracket(%s)",
+  ["¯"] = "overline(%s)",
+  ["‾"] = "macron(%s)",
+  ["→"] = "arrow(%s)",
+  ["←"] = "arrow.l(%s)",
+}
 local BELOW = { ["⏟"] = "underbrace(%s)", ["⎵"] = "underbracket(%s)", ["_"] = "underline(%s)" }
-local ENCLOSED = { box = "boxed(%s)", updiagonalstrike = "cancel(%s)",
-  downdiagonalstrike = "cancel(%s, inverted: #true)" }
-local COLOURS = { red = "d7191c", blue = "0000ff", green = "008000", orange = "e66100",
-  purple = "800080", violet = "9400d3", magenta = "d000d0", cyan = "00a0b0", teal = "008080",
-  brown = "a52a2a", gray = "808080", grey = "808080", darkgreen = "006400", darkblue = "00008b" }
+local ENCLOSED = {
+  box = "boxed(%s)",
+  updiagonalstrike = "cancel(%s)",
+  downdiagonalstrike = "cancel(%s, inverted: #true)",
+}
+local COLOURS = {
+  red = "d7191c",
+  blue = "0000ff",
+  green = "008000",
+  orange = "e66100",
+  purple = "800080",
+  violet = "9400d3",
+  magenta = "d000d0",
+  cyan = "00a0b0",
+  teal = "008080",
+  brown = "a52a2a",
+  gray = "808080",
+  grey = "808080",
+  darkgreen = "006400",
+  darkblue = "00008b",
+}
 -- Typst would space these as relations or operators.
-local ORDINARY = { ["|"] = true, ["‖"] = true, ["/"] = true, ["⊤"] = true, ["⊥"] = true, ["."] = true,
-  ["\\"] = true }
+local ORDINARY = {
+  ["|"] = true,
+  ["‖"] = true,
+  ["/"] = true,
+  ["⊤"] = true,
+  ["⊥"] = true,
+  ["."] = true,
+  ["\\"] = true,
+}
 -- Joins with no space, which Typst would keep beside a word.
 local JOIN = "/**/"
 
@@ -25,7 +54,9 @@ local function parse(text)
       local node = { tag = tag }
       node.text = content:gsub("&#(%d+);", function(code) return utf8.char(tonumber(code)) end)
       node.text = node.text:gsub("&(%a+);", ENTITIES)
-      for name, value in attributes:gmatch('(%w+)="(.-)"') do node[name] = value end
+      for name, value in attributes:gmatch('(%w+)="(.-)"') do
+        node[name] = value
+      end
       table.insert(open[#open], node)
       if not attributes:match("/$") then table.insert(open, node) end
     else
@@ -58,10 +89,15 @@ end
 function writers.mi(node)
   local length = utf8.len(node.text)
   if length == 0 or node.text == "\u{2061}" then return "" end
-  if length > 1 and node.text:match("\u{338}$") then return ("class(\"relation\", %s)"):format(quoted(node.text)) end
+  if length > 1 and node.text:match("\u{338}$") then
+    return ('class("relation", %s)'):format(quoted(node.text))
+  end
   if length > 1 then return ("op(%s)"):format(quoted(node.text)) end
   if node.minsize then
-    return ("lr(%s, size: #%sem)"):format(symbol(node.text), tonumber(node.minsize:match("[%d.]+")) / 100)
+    return ("lr(%s, size: #%sem)"):format(
+      symbol(node.text),
+      tonumber(node.minsize:match("[%d.]+")) / 100
+    )
   end
   if node.stretchy == "true" then
     return (node.form == "infix" and "mid(%s)" or "%s"):format(symbol(node.text))
@@ -81,7 +117,9 @@ function writers.mroot(node) return ("root(%s, %s)"):format(argument(node[2]), a
 function writers.mphantom(node) return ("std.hide(%s)"):format(argument({ table.unpack(node) })) end
 
 function writers.menclose(node)
-  return (ENCLOSED[node.notation] or "cancel(%s, cross: #true)"):format(argument({ table.unpack(node) }))
+  return (ENCLOSED[node.notation] or "cancel(%s, cross: #true)"):format(
+    argument({ table.unpack(node) })
+  )
 end
 
 function writers.mstyle(node)
@@ -97,7 +135,8 @@ end
 function writers.mrow(node)
   local first, last = node[1] or {}, node[#node] or {}
   if first.tag == "mtext" and first.text:find(tex.COLOUR, 1, true) == 1 then
-    local colour, body = COLOURS[first.text:sub(#tex.COLOUR + 1)], argument({ table.unpack(node, 2) })
+    local colour, body =
+      COLOURS[first.text:sub(#tex.COLOUR + 1)], argument({ table.unpack(node, 2) })
     return colour and ('text(fill: #rgb("%s"), %s)'):format(colour, body) or body
   end
   if last.text == "\u{2061}" and #node == 2 and first.tag == "mi" then
@@ -106,13 +145,20 @@ function writers.mrow(node)
   local opens = first.stretchy == "true" and not first.minsize
   local closes = last.stretchy == "true" and not last.minsize
   if not (opens or closes) then return write_all(node) end
-  return ("lr(%s%s%s)"):format(opens and "" or "zws" .. JOIN, write_all(node), closes and "" or JOIN .. "zws")
+  return ("lr(%s%s%s)"):format(
+    opens and "" or "zws" .. JOIN,
+    write_all(node),
+    closes and "" or JOIN .. "zws"
+  )
 end
 
 local function attach(placing, base, below, above)
-  local scripts = (below and ", b: " .. argument(below) or "") .. (above and ", t: " .. argument(above) or "")
+  local scripts = (below and ", b: " .. argument(below) or "")
+    .. (above and ", t: " .. argument(above) or "")
   local body = argument(base)
-  if placing == "limits" and (base.text == "→" or base.text == "←") then body = ("stretch(%s)"):format(body) end
+  if placing == "limits" and (base.text == "→" or base.text == "←") then
+    body = ("stretch(%s)"):format(body)
+  end
   return ("attach(%s(%s)%s)"):format(placing, body, scripts)
 end
 
@@ -139,18 +185,29 @@ end
 
 local function aligned_row(row)
   local cells = pandoc.List(row):map(function(cell) return write_all(cell) end)
-  for at = 3, #cells, 2 do cells[at] = "wide " .. cells[at] end
+  for at = 3, #cells, 2 do
+    cells[at] = "wide " .. cells[at]
+  end
   return "zws " .. table.concat(cells, " &" .. JOIN)
 end
 
 function writers.mtable(node)
   local rows = pandoc.List(node):map(function(row)
     if is_aligned(node) then return ("display(%s)"):format(aligned_row(row)) end
-    return table.concat(pandoc.List(row):map(function(cell)
-      return (({ left = "&" .. JOIN .. "%s", right = "%s" .. JOIN .. "&" })[cell.columnalign] or "%s"):format(argument(cell))
-    end), ", ")
+    return table.concat(
+      pandoc.List(row):map(
+        function(cell)
+          return (
+            ({ left = "&" .. JOIN .. "%s", right = "%s" .. JOIN .. "&" })[cell.columnalign] or "%s"
+          ):format(argument(cell))
+        end
+      ),
+      ", "
+    )
   end)
-  return ("mat(delim: #none, column-gap: #1em, row-gap: #0.4em, %s)"):format(table.concat(rows, "; "))
+  return ("mat(delim: #none, column-gap: #1em, row-gap: #0.4em, %s)"):format(
+    table.concat(rows, "; ")
+  )
 end
 
 function write(node) return (writers[node.tag] or write_all)(node) end
@@ -158,7 +215,9 @@ function write(node) return (writers[node.tag] or write_all)(node) end
 -- The formula in Typst's mathematics, and whether it has several lines.
 function mathml.to_typst(text, is_display)
   local root = parse(text)
-  while #root == 1 and (root.tag == nil or root.tag == "mrow") do root = root[1] end
+  while #root == 1 and (root.tag == nil or root.tag == "mrow") do
+    root = root[1]
+  end
   local is_lines = root.tag == "mtable"
     and (is_aligned(root) or not pandoc.List(root):find_if(function(row) return #row > 1 end))
   if not (is_display and is_lines) then return write(root), false end
@@ -168,9 +227,14 @@ end
 
 -- The MathML with the colours that `tex` noted.
 function mathml.with_colours(text)
-  return (text:gsub("<mrow><mtext[^>]*>" .. tex.COLOUR .. "(%w*)</mtext>", function(name)
-    return COLOURS[name] and ('<mrow style="color: #%s">'):format(COLOURS[name]) or "<mrow>"
-  end))
+  return (
+    text:gsub(
+      "<mrow><mtext[^>]*>" .. tex.COLOUR .. "(%w*)</mtext>",
+      function(name)
+        return COLOURS[name] and ('<mrow style="color: #%s">'):format(COLOURS[name]) or "<mrow>"
+      end
+    )
+  )
 end
 
 return mathml

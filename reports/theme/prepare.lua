@@ -20,13 +20,16 @@ end
 
 function Pandoc(doc)
   -- A project's copy of the theme runs after the package's.
-  if doc.meta["casebrief-prepared"] or not (is_pdf or quarto.doc.is_format("html")) then return nil end
+  if doc.meta["casebrief-prepared"] or not (is_pdf or quarto.doc.is_format("html")) then
+    return nil
+  end
   doc.meta["casebrief-prepared"] = true
   formulas.learn_preamble()
   doc.blocks = delimiters.restore(doc.blocks):walk({ RawBlock = html.plain_output })
   if is_pdf then
     doc.blocks = doc.blocks:walk(html.for_pdf):walk({ Div = count_as_pdf, Span = count_as_pdf })
   end
-  doc.blocks = latex.convert(doc.blocks):walk({ Math = formulas.expand_macros, Image = images.embed })
+  doc.blocks =
+    latex.convert(doc.blocks):walk({ Math = formulas.expand_macros, Image = images.embed })
   return latex.resolve_references(doc)
 end

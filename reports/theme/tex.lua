@@ -13,42 +13,117 @@ local function set(words)
 end
 
 local SPELLINGS = {
-  ["\\|"] = "\\Vert", ['"'] = "\\text{”}", ["`"] = "\\text{‘}", ["#"] = "\\#", ["$"] = "",
-  ["\\"] = "", ["\\\n"] = "\\ ", ["\\\t"] = "\\ ", ["\\/"] = "", ["\\-"] = "",
+  ["\\|"] = "\\Vert",
+  ['"'] = "\\text{”}",
+  ["`"] = "\\text{‘}",
+  ["#"] = "\\#",
+  ["$"] = "",
+  ["\\"] = "",
+  ["\\\n"] = "\\ ",
+  ["\\\t"] = "\\ ",
+  ["\\/"] = "",
+  ["\\-"] = "",
 }
 for name, spelling in pairs({
-  mathbbm = "\\mathbb", mathbbold = "\\mathbb", mathbbmss = "\\mathbb", Bbb = "\\mathbb",
-  bold = "\\mathbf", boldmath = "", mathnormal = "\\mathit", frak = "\\mathfrak",
-  cfrac = "\\dfrac", nicefrac = "\\tfrac", sfrac = "\\tfrac", dbinom = "\\binom", tbinom = "\\binom",
-  hphantom = "\\phantom", sout = "\\cancel", widecheck = "\\check", widebar = "\\overline",
-  thinspace = "\\,", negthinspace = "\\!", thickspace = "\\;", space = "\\ ", hfill = "\\quad",
-  enskip = "\\enspace", nobreakspace = "\\ ", negmedspace = "\\!", negthickspace = "\\!",
-  R = "\\mathbb{R}", N = "\\mathbb{N}", Z = "\\mathbb{Z}", Q = "\\mathbb{Q}", C = "\\mathbb{C}",
-  Reals = "\\mathbb{R}", reals = "\\mathbb{R}", infin = "\\infty", isin = "\\in", empty = "\\emptyset",
-  rarr = "\\to", larr = "\\gets", Rarr = "\\Rightarrow", plusmn = "\\pm", exist = "\\exists",
-  S = "\\text{§}", P = "\\text{¶}", qed = "\\square", degree = "{}^\\circ", textdegree = "{}^\\circ",
-  surd = "\\text{√}", vcentcolon = ":", textbackslash = "\\backslash", centernot = "\\not",
-  argmin = "\\operatorname*{arg\\,min}", argmax = "\\operatorname*{arg\\,max}",
-  varliminf = "\\liminf", varlimsup = "\\limsup", sgn = "\\operatorname{sgn}",
-  bigm = "\\big", Bigm = "\\Big", biggm = "\\bigg", Biggm = "\\Bigg",
-  newline = "\\\\", cr = "\\\\", tabularnewline = "\\\\", LaTeX = "\\text{LaTeX}", TeX = "\\text{TeX}",
+  mathbbm = "\\mathbb",
+  mathbbold = "\\mathbb",
+  mathbbmss = "\\mathbb",
+  Bbb = "\\mathbb",
+  bold = "\\mathbf",
+  boldmath = "",
+  mathnormal = "\\mathit",
+  frak = "\\mathfrak",
+  cfrac = "\\dfrac",
+  nicefrac = "\\tfrac",
+  sfrac = "\\tfrac",
+  dbinom = "\\binom",
+  tbinom = "\\binom",
+  hphantom = "\\phantom",
+  sout = "\\cancel",
+  widecheck = "\\check",
+  widebar = "\\overline",
+  thinspace = "\\,",
+  negthinspace = "\\!",
+  thickspace = "\\;",
+  space = "\\ ",
+  hfill = "\\quad",
+  enskip = "\\enspace",
+  nobreakspace = "\\ ",
+  negmedspace = "\\!",
+  negthickspace = "\\!",
+  R = "\\mathbb{R}",
+  N = "\\mathbb{N}",
+  Z = "\\mathbb{Z}",
+  Q = "\\mathbb{Q}",
+  C = "\\mathbb{C}",
+  Reals = "\\mathbb{R}",
+  reals = "\\mathbb{R}",
+  infin = "\\infty",
+  isin = "\\in",
+  empty = "\\emptyset",
+  rarr = "\\to",
+  larr = "\\gets",
+  Rarr = "\\Rightarrow",
+  plusmn = "\\pm",
+  exist = "\\exists",
+  S = "\\text{§}",
+  P = "\\text{¶}",
+  qed = "\\square",
+  degree = "{}^\\circ",
+  textdegree = "{}^\\circ",
+  surd = "\\text{√}",
+  vcentcolon = ":",
+  textbackslash = "\\backslash",
+  centernot = "\\not",
+  argmin = "\\operatorname*{arg\\,min}",
+  argmax = "\\operatorname*{arg\\,max}",
+  varliminf = "\\liminf",
+  varlimsup = "\\limsup",
+  sgn = "\\operatorname{sgn}",
+  bigm = "\\big",
+  Bigm = "\\Big",
+  biggm = "\\bigg",
+  Biggm = "\\Bigg",
+  newline = "\\\\",
+  cr = "\\\\",
+  tabularnewline = "\\\\",
+  LaTeX = "\\text{LaTeX}",
+  TeX = "\\text{TeX}",
 }) do
   SPELLINGS["\\" .. name] = spelling
 end
 
 local FONTS = {
-  ["\\rm"] = "\\mathrm", ["\\bf"] = "\\mathbf", ["\\it"] = "\\mathit", ["\\sf"] = "\\mathsf",
-  ["\\tt"] = "\\mathtt", ["\\cal"] = "\\mathcal", ["\\scr"] = "\\mathscr", ["\\mit"] = "\\mathit",
+  ["\\rm"] = "\\mathrm",
+  ["\\bf"] = "\\mathbf",
+  ["\\it"] = "\\mathit",
+  ["\\sf"] = "\\mathsf",
+  ["\\tt"] = "\\mathtt",
+  ["\\cal"] = "\\mathcal",
+  ["\\scr"] = "\\mathscr",
+  ["\\mit"] = "\\mathit",
   ["\\em"] = "\\mathit",
 }
 local TEXTS = {
-  ["\\text"] = "\\text", ["\\textrm"] = "\\text", ["\\textnormal"] = "\\text", ["\\textup"] = "\\text",
-  ["\\textsc"] = "\\text", ["\\mbox"] = "\\text", ["\\hbox"] = "\\text", ["\\textbf"] = "\\textbf",
-  ["\\textit"] = "\\textit", ["\\emph"] = "\\textit", ["\\textsl"] = "\\textit",
-  ["\\texttt"] = "\\texttt", ["\\textsf"] = "\\textsf",
+  ["\\text"] = "\\text",
+  ["\\textrm"] = "\\text",
+  ["\\textnormal"] = "\\text",
+  ["\\textup"] = "\\text",
+  ["\\textsc"] = "\\text",
+  ["\\mbox"] = "\\text",
+  ["\\hbox"] = "\\text",
+  ["\\textbf"] = "\\textbf",
+  ["\\textit"] = "\\textit",
+  ["\\emph"] = "\\textit",
+  ["\\textsl"] = "\\textit",
+  ["\\texttt"] = "\\texttt",
+  ["\\textsf"] = "\\textsf",
 }
-local BETWEEN = { ["\\over"] = "\\frac{%s}{%s}", ["\\choose"] = "\\binom{%s}{%s}",
-  ["\\atop"] = "\\substack{%s \\\\ %s}" }
+local BETWEEN = {
+  ["\\over"] = "\\frac{%s}{%s}",
+  ["\\choose"] = "\\binom{%s}{%s}",
+  ["\\atop"] = "\\substack{%s \\\\ %s}",
+}
 -- What only sizes or places its neighbours, and what also takes an argument.
 local LAYOUT = set([[tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge
   nonumber notag mathstrut strut allowbreak nobreak displaybreak linebreak centering noindent
@@ -57,20 +132,32 @@ local LAYOUT = set([[tiny scriptsize footnotesize small normalsize large Large L
   textstyle smallskip medskip bigskip]])
 local LAYOUT_OF_ONE = set("vspace vphantom cline noalign require raisebox scalebox")
 local LENGTHS = set("hspace kern mkern hskip mskip")
-local EMS = { em = 1, ex = 0.43, pt = 0.1, px = 0.075, mm = 0.28, cm = 2.8, ["in"] = 7.2, mu = 1 / 18 }
+local EMS =
+  { em = 1, ex = 0.43, pt = 0.1, px = 0.075, mm = 0.28, cm = 2.8, ["in"] = 7.2, mu = 1 / 18 }
 local ENVIRONMENTS = {
-  align = "aligned", flalign = "aligned", alignat = "aligned", alignedat = "aligned",
-  split = "aligned", eqnarray = "aligned", gather = "gathered", multline = "gathered",
-  dcases = "cases", subarray = "array", tabular = "array",
+  align = "aligned",
+  flalign = "aligned",
+  alignat = "aligned",
+  alignedat = "aligned",
+  split = "aligned",
+  eqnarray = "aligned",
+  gather = "gathered",
+  multline = "gathered",
+  dcases = "cases",
+  subarray = "array",
+  tabular = "array",
 }
-local WRAPPERS = { equation = true, displaymath = true, math = true, subequations = true, center = true }
+local WRAPPERS =
+  { equation = true, displaymath = true, math = true, subequations = true, center = true }
 
 -- A list of commands, characters, groups (lists) and environments (lists with a name).
 local function parse(text)
   local open, at = { {} }, 1
   while at <= #text do
-    local token = text:match("^\\begin%s*%b{}", at) or text:match("^\\end%s*%b{}", at)
-      or text:match("^\\[a-zA-Z]+", at) or text:match("^\\?" .. utf8.charpattern, at)
+    local token = text:match("^\\begin%s*%b{}", at)
+      or text:match("^\\end%s*%b{}", at)
+      or text:match("^\\[a-zA-Z]+", at)
+      or text:match("^\\?" .. utf8.charpattern, at)
     at = at + #token
     if token == "%" and text:find("\n", at) and not text:sub(1, at - 2):match("%d$") then
       at = text:find("\n", at) + 1 -- A comment. After a number, or on the last line, it is a per cent.
@@ -91,14 +178,18 @@ local function is_space(item) return type(item) == "string" and item:match("^[ \
 
 local function as_typed(item)
   if type(item) ~= "table" then return item or "" end
-  return table.concat(pandoc.List(item):map(function(each)
-    return type(each) == "table" and "{" .. as_typed(each) .. "}" or each
-  end))
+  return table.concat(
+    pandoc
+      .List(item)
+      :map(function(each) return type(each) == "table" and "{" .. as_typed(each) .. "}" or each end)
+  )
 end
 
 -- These take what they name off the front of a list.
 local function take(items)
-  while is_space(items[1]) do table.remove(items, 1) end
+  while is_space(items[1]) do
+    table.remove(items, 1)
+  end
   return table.remove(items, 1)
 end
 
@@ -110,7 +201,8 @@ end
 
 local function take_option(items)
   if items[1] ~= "[" then return end
-  repeat until (table.remove(items, 1) or "]") == "]"
+  repeat
+  until (table.remove(items, 1) or "]") == "]"
 end
 
 local function take_rest_of_cell(items)
@@ -165,7 +257,9 @@ local function rewrite_text(command, items, labels)
       words = words .. " "
     elseif item:match("^\\%a") then
       local call = { item }
-      while type(items[1]) == "table" do table.insert(call, table.remove(items, 1)) end
+      while type(items[1]) == "table" do
+        table.insert(call, table.remove(items, 1))
+      end
       add(rewrite(call, labels))
     else
       words = words .. item:gsub("^[_&#]$", "\\%0")
@@ -183,12 +277,15 @@ local function rewrite_environment(items, labels)
   if name == "alignat" or name == "alignedat" then take_argument(items) end
   if (ENVIRONMENTS[name] or name) == "array" then
     take_option(items)
-    columns = as_typed(take_argument(items)):gsub("[pmb]%b{}", "l"):gsub("[@!<>]%b{}", ""):gsub(":", "")
+    columns =
+      as_typed(take_argument(items)):gsub("[pmb]%b{}", "l"):gsub("[@!<>]%b{}", ""):gsub(":", "")
     columns = "{" .. (columns:match("[lcr]") and columns or "c") .. "}"
   end
   local body = rewrite(items, labels, true):gsub("\\\\%s*$", "")
   if name == "eqnarray" then body = body:gsub("&([^&]-)&(.-)", "&%1 %2") end
-  if name == "rcases" then return "\\left.\\begin{array}{ll}" .. body .. "\\end{array}\\right\\}" end
+  if name == "rcases" then
+    return "\\left.\\begin{array}{ll}" .. body .. "\\end{array}\\right\\}"
+  end
   name = ENVIRONMENTS[name] or name
   return ("\\begin{%s}%s %s\\end{%s}"):format(name, columns, body, name)
 end
@@ -225,7 +322,7 @@ local function rewrite_command(command, items, labels)
     take_option(items)
     return "\\boxed"
   elseif LENGTHS[command] then
-    return ("\\hspace{%.2fem}"):format(take_length(items))
+    return ("\\hspace{%.0fpt}"):format(10 * take_length(items))
   elseif LAYOUT_OF_ONE[command] then
     take_argument(items)
     return ""
@@ -248,7 +345,8 @@ function rewrite(items, labels, in_rows)
       local number = labels.own[as_typed(take_argument(items))]
       if number then tag = ("\\qquad\\text{(%s)}"):format(number) end
     elseif BETWEEN[item] then
-      parts = { BETWEEN[item]:format(table.concat(parts), rewrite(take_rest_of_cell(items), labels)) }
+      parts =
+        { BETWEEN[item]:format(table.concat(parts), rewrite(take_rest_of_cell(items), labels)) }
     elseif item == "\\substack" then
       part = item .. "{" .. rewrite(take_argument(items), labels, true) .. "}"
     else

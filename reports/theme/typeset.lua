@@ -14,7 +14,12 @@ local FIRST_HEADER = "2c5067c1ff2e383d92b93b7f88e155b77c5e29b1"
 -- Typst would read -- as a dash, ... as an ellipsis, and `1.` or `+` as the start of a list.
 local function keep_as_typed(word)
   local text = word.text
-  if text:match("%-[-?]") or text:match("%.%.%.") or text:match("^%d+%.$") or text:match("^[-+=/]+$") then
+  if
+    text:match("%-[-?]")
+    or text:match("%.%.%.")
+    or text:match("^%d+%.$")
+    or text:match("^[-+=/]+$")
+  then
     return pandoc.RawInline("typst", '#"' .. text:gsub('[\\"]', "\\%0") .. '";')
   end
 end
@@ -67,7 +72,9 @@ function Pandoc(doc)
       RawInline = break_anywhere,
     })
     -- The style comes first, so that a project's own copy of it has the last word.
-    local headers = own_header("report.typ") .. (doc.meta["header-includes"] or {}) .. own_header("fit.typ")
+    local headers = own_header("report.typ")
+      .. (doc.meta["header-includes"] or {})
+      .. own_header("fit.typ")
     doc.meta["header-includes"] = for_typst(headers)
   else
     if PANDOC_WRITER_OPTIONS.html_math_method == "mathml" then
