@@ -1,5 +1,7 @@
 """The counties study: accuracy, time, and the same ladder in plain statsmodels and scikit-learn."""
 
+import os
+import tempfile
 import warnings
 from functools import partial
 
@@ -15,6 +17,7 @@ from timing import show_ratios, timed
 from analysis import counties
 from analysis.counties.data.strays import StrayRule
 from analysis.counties.methods.ladder import compare_rungs
+from analysis.runtime.cache import clear_cache
 
 
 def compare_models(areas: counties.Areas, seed: int = 0) -> counties.Ladder:
@@ -37,6 +40,7 @@ def simulated(rows: int, width: int, seed: int = 0) -> pd.DataFrame:
 
 def whole_analysis(table: pd.DataFrame) -> list[str]:
     """All that the report computes, with every table written and every plot drawn."""
+    clear_cache()
     areas = counties.load(table)
     ladder, exploration = compare_models(areas), counties.explore(areas)
     model = counties.explain(ladder)
@@ -44,7 +48,7 @@ def whole_analysis(table: pd.DataFrame) -> list[str]:
     tables = [
         part.table() for part in (areas, exploration, ladder, model, checks, checks.influence)
     ]
-    plots = [part.plot() for part in (ladder, counties.drop_each(ladder), checks)]
+    plots = [part.plot() for part in (ladder, counties.drop_each(ladder), model, checks)]
     plots += exploration.distribution_plots() + exploration.target_plots() + exploration.heat_maps()
     sections = counties.compare_groups(areas, exploration), counties.compare_years(areas)
     return [part.markdown for part in tables + plots] + [part.evidence() for part in sections]
@@ -107,7 +111,7 @@ def race(name: str, table: pd.DataFrame) -> None:
         peer = timed(lambda: errors.append(peer_ladder(areas, ladder.folds)))
     work = f"The ladder, {name}, {len(set(ladder.folds))} folds"
     show_ratios(work, ours.wall, {"statsmodels and scikit-learn": peer.wall})
-    gap = np.abs(errors[0] / ladder.scores["cv_rmse"].to_numpy() - 1)
+    gap = np.abs(errors[0] / ladder.scores["cv_rmse"].to_numpy()[1:] - 1)
     print(f"  RMSEs differ by {gap[[0, 1, 2, 3, 5]].max():.0e} for OLS, {gap.max():.1%} for nets")
 
 
@@ -139,4 +143,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["CASEBRIEF_CACHE"] = cache
+        main()

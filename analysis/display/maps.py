@@ -25,7 +25,12 @@ def draw_outlines(ax: Any, boundaries: Boundaries, **style: Any) -> PathCollecti
     ]
     many = sum(len(path) for path in paths) > MOST_VECTOR_POINTS
     width = min(0.5, 5 / math.sqrt(len(paths)))
-    usual = {"facecolors": "none", "edgecolors": GREY, "linewidths": width, "rasterized": many}
+    usual: dict[str, Any] = {
+        "facecolors": "none",
+        "edgecolors": GREY,
+        "linewidths": width,
+        "rasterized": many,
+    }
     return ax.add_collection(PathCollection(paths, **usual | style), autolim=False)
 
 

@@ -155,7 +155,7 @@ def _rings(geometry: dict[str, Any] | None) -> list[np.ndarray]:
         return [_closed(ring)[::-1] for ring in geometry["rings"] if len(ring) > 2]
     if geometry.get("type") == "GeometryCollection":
         return [ring for part in geometry["geometries"] for ring in _rings(part)]
-    coordinates = geometry.get("coordinates")
+    coordinates = geometry.get("coordinates") or []
     polygons = {"Polygon": [coordinates], "MultiPolygon": coordinates}.get(geometry.get("type", ""))
     rings = []
     for polygon in polygons or ():

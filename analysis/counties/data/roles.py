@@ -72,8 +72,8 @@ def _telling_place(sheet: Sheet, key: list[str], places: list[str]) -> str | Non
 
 def named_as_id(name: str) -> bool:
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    says_so = ID_WORDS & {*words[:1], *words[-1:]} or words[-1:] == ["code"]
-    return bool(says_so or PLACE_ID.fullmatch(column_key(name)))
+    says_so = ID_WORDS & {*words[:1], *words[-1:]} or words[-1:] in (["code"], ["key"])
+    return bool(says_so or PLACE_ID.fullmatch(column_key(name)) or "fips" in name.lower())
 
 
 def _tells_rows_apart(cells: pd.Series, years: pd.Series, share: float = 0.9) -> bool:

@@ -54,7 +54,7 @@ def _totals_of_all(table: Array, named: np.ndarray, size: list[int], units: Arra
 
     # A mean is plain, or weighted by the population.
     gap = np.full(table.shape, np.nan)
-    largest = size or [np.median(own, axis=0).argmax()]
+    largest = size or [int(np.median(own, axis=0).argmax())]
     for weight in (np.ones((len(table), 1)), own[:, largest]):
         weights = weight * known
         divisor = weights.sum(axis=0) - weights

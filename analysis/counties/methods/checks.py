@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.counties.methods.effects import Model
+from analysis.counties.methods.effects import HIGH_INFLATION, Model, variance_inflation
 from analysis.counties.methods.influence import Sway, measure_sway
 from analysis.counties.methods.regression import LEVEL, Design, LinearFit
 from analysis.models.arrays import Array
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
 
-HIGH_INFLATION, SHAPIRO_LIMIT = 10, 5000
+SHAPIRO_LIMIT = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def diagnose(model: Model) -> Diagnosis:
         "normality": test(fit.residuals / (fit.residuals.std() or 1)).pvalue,
     }
 
-    inflation, sway = _variance_inflation(model, fit), measure_sway(model, fit)
+    inflation, sway = variance_inflation(model, fit), measure_sway(model, fit)
     # Some areas pass Cook's threshold in any table, so what counts is how much they move.
     after = sway.without["estimate"]
     moved = int(((after < sway.before["low"]) | (after > sway.before["high"])).sum())
@@ -69,12 +69,3 @@ def diagnose(model: Model) -> Diagnosis:
     return Diagnosis(
         fit.fitted, fit.residuals, normal_scores, inflation, test_name, p, sway, moved, passed
     )
-
-
-def _variance_inflation(model: Model, fit: LinearFit) -> pd.Series:
-    """A predictor's own log doesn't count against it: the two are only ever read together."""
-    terms = [model.terms[at] for at in fit.kept if at < len(model.terms)]
-    first = np.flatnonzero(~pd.Series([tuple(term.columns) for term in terms]).duplicated())
-    standard = fit.standard[:, first + 1]
-    inflation = np.linalg.inv(standard.T @ standard / len(standard)).diagonal()
-    return pd.Series(inflation, [str(terms[at]) for at in first])

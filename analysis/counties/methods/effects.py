@@ -12,6 +12,7 @@ import pandas as pd
 from analysis.counties.data.areas import AreaTable
 from analysis.counties.methods.fitting import Rung
 from analysis.counties.methods.formula import parse_formula
+from analysis.counties.methods.overlap import is_crowded, without_determined
 from analysis.counties.methods.regression import LEVEL, Design, Estimates, LinearFit, holm
 from analysis.counties.methods.spatial import neighbouring_rows
 from analysis.counties.methods.terms import (
@@ -29,7 +30,7 @@ from analysis.runtime.cache import cached
 EVERY_PREDICTOR = "every predictor"
 # A form must beat the usual one by this much log-likelihood, which chance hardly ever gives.
 DECISIVE = 5
-TERMS_AN_AREA, SPARE_AREAS = 0.75, 5
+HIGH_INFLATION = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +69,13 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
+    """`inflation` is each term's variance inflation. `determined` predictors were left out."""
+
     model: Model
     estimates: Estimates
     differences: pd.DataFrame
+    inflation: pd.Series
+    determined: list[str]
 
 
 def findings_in(differences: pd.DataFrame) -> list[str]:
@@ -92,10 +97,10 @@ def design_of(areas: AreaTable, response: Response, terms: list[Term], years: bo
 @serial_blas()
 def explain_rung(areas: AreaTable, rung: Rung | None, years: bool) -> Explanation:
     """Fit all of the rung's terms or, with no rung, one for each predictor."""
-    rung = rung or _likeliest_form(areas)
+    rung = rung or _likeliest_form(without_determined(areas))
     terms, tested = list(rung.terms), len(columns_of(rung.terms))
     rows = design_of(areas, rung.response, terms, years)
-    crowded = _is_crowded(areas, len(terms))
+    crowded = is_crowded(areas, len(terms))
     if crowded:
         kept = _enter_clear_terms(rows, len(terms), tested, areas.n_areas // 4)
         rows = rows.terms([*kept, *range(len(terms), len(rows.names))])
@@ -116,11 +121,19 @@ def explain_rung(areas: AreaTable, rung: Rung | None, years: bool) -> Explanatio
     model = Model(areas, rung.name, rung.response, terms, fit.design, spans, steps, tested, crowded)
     estimates = fit.estimates(model.level)
     estimates = replace(estimates, terms=estimates.terms[: len(terms) + 1])
-    return Explanation(model, estimates, model.differences(fit))
+    left_out = [name for name in areas.predictors if name not in columns_of(rung.terms)]
+    determined = left_out if rung.name == EVERY_PREDICTOR else []
+    inflation = variance_inflation(model, fit)
+    return Explanation(model, estimates, model.differences(fit), inflation, determined)
 
 
-def _is_crowded(areas: AreaTable, terms: int) -> bool:
-    return terms > min(TERMS_AN_AREA * areas.n_areas, areas.n_areas - SPARE_AREAS)
+def variance_inflation(model: Model, fit: LinearFit) -> pd.Series:
+    """A predictor's own log doesn't count against it: the two are only ever read together."""
+    terms = [model.terms[at] for at in fit.kept if at < len(model.terms)]
+    first = np.flatnonzero(~pd.Series([tuple(term.columns) for term in terms]).duplicated())
+    standard = fit.standard[:, first + 1]
+    inflation = np.linalg.inv(standard.T @ standard / len(standard)).diagonal()
+    return pd.Series(inflation, [str(terms[at]) for at in first])
 
 
 def _likeliest_form(areas: AreaTable) -> Rung:
@@ -142,7 +155,7 @@ def _likeliest_form(areas: AreaTable) -> Rung:
     scores = {}
     for terms in dict.fromkeys([usual, levels, logs]):
         columns = design_of(areas, Response(areas.target), list(terms), years=True).columns
-        columns = columns[len(terms) :] if _is_crowded(areas, len(terms)) else columns
+        columns = columns[len(terms) :] if is_crowded(areas, len(terms)) else columns
         for response in responses:
             y = response.of(areas.y)
             fit = LinearFit(Design(columns, [], y, areas.codes))

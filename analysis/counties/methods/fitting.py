@@ -111,13 +111,13 @@ def fit_rung(rung: Rung, columns: Array, y: Array, areas: Rows, seed: int) -> Fi
     return Fit(problem, weights)
 
 
-def independent(gram: Array, order: Rows, most: int | None = None) -> Rows:
+def independent(gram: Array, order: Rows, most: int | None = None, least: float = ALIASED) -> Rows:
     """The terms, taken in this order, that the ones before them don't already determine."""
     kept: list[int] = []
     factor = np.zeros_like(gram)
     for term in order:
         rest = gram[term] - factor[: len(kept), term] @ factor[: len(kept)]
-        if rest[term] > ALIASED:
+        if rest[term] > least:
             factor[len(kept)] = rest / np.sqrt(rest[term])
             kept.append(term)
             if len(kept) == most:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.counties.data.areas import AreaTable
 from analysis.counties.methods.formula import parse_formula
+from analysis.counties.methods.overlap import without_determined
 from analysis.counties.methods.regression import LEVEL, Design, LinearFit
 from analysis.counties.methods.spatial import neighbouring_rows
 from analysis.counties.methods.terms import Response, Term, columns_of, design, logged_terms
@@ -37,7 +38,7 @@ class TwoViews:
 @cached
 @serial_blas()
 def estimate_both_views(areas: AreaTable, formula: str) -> TwoViews:
-    response, terms = Response.log_if_possible(areas), logged_terms(areas)
+    response, terms = Response.log_if_possible(areas), logged_terms(without_determined(areas))
     if formula.strip():
         response, terms = parse_formula(formula, areas)
     empty = pd.DataFrame(np.nan, list(map(str, terms)), ["estimate", "low", "high", "p"])

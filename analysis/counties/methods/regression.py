@@ -32,7 +32,7 @@ class Design:
     def rows(self, kept: np.ndarray) -> "Design":
         pairs = None if self.neighbours is None else pairs_among(self.neighbours, kept)
         parts = {"columns": self.columns[:, kept], "y": self.y[kept], "areas": self.areas[kept]}
-        return replace(self, neighbours=pairs, **parts)  # type: ignore[arg-type]
+        return replace(self, neighbours=pairs, **parts)
 
     def terms(self, kept: list[int]) -> "Design":
         return replace(self, columns=self.columns[kept], names=[self.names[at] for at in kept])

@@ -76,7 +76,7 @@ class Areas(AreaTable, Result):
         for finding in self.findings:
             if finding.rule == "join":
                 notes.append(f"{finding.subject}: {finding.found}.")
-            elif finding.rule in ("totals row", "possible part"):
+            elif finding.rule == "totals row":
                 notes.append(f"{finding.found}. {finding.done}.")
         return prose(
             "**The data** has {size}, and {span}. {roles} {notes}",

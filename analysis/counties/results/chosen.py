@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.counties.methods.effects import (
     EVERY_PREDICTOR,
+    HIGH_INFLATION,
     Explanation,
     Model,
     explain_rung,
@@ -62,21 +63,27 @@ class Chosen(Explanation, Result):
     def summary(self) -> Prose:
         """The findings, by name."""
         model, findings = self.model, self.findings
-        words = {"target": model.response.target, "tested": count(model.tested, "predictor")}
-        if not findings:
-            return prose(
-                "No predictor clearly goes with {target}: with {tested} tried, chance could give "
-                "what is seen here. A weak relation may still be there.",
-                **words,
-            )
-        held = "the others" if not model.crowded else "each other"
+        others = "each other" if model.crowded else "the others"
+        overlapping = int((self.inflation > HIGH_INFLATION).sum())
+        overlap = (
+            f" {overlapping:,} of the terms overlap so much with others that a real relation among "
+            "them may go unfound, however strong."
+        )
+        verdict = (
+            "Of {tested}, **{found} clearly {go} with {target}**{held}: {names}.{overlap}"
+            if findings
+            else "Of {tested}, none clearly goes with {target}{held}: chance could give what is "
+            "seen for each. That doesn't show that there is no relation.{overlap}"
+        )
         return prose(
-            "Of {tested}, **{found} clearly {go} with {target}**{held}: {names}.",
+            verdict,
+            tested=count(model.tested, "predictor"),
             found=len(findings),
             go="goes" if len(findings) == 1 else "go",
-            held=f", with {held} held alike" if len(self.differences) > 1 else "",
+            target=model.response.target,
+            held=f", with {others} held alike" if len(self.differences) > 1 else "",
             names=listing(findings),
-            **words,
+            overlap=Prose(overlap if overlapping else ""),
         )
 
     def reading(self, most: int = MOST_READ) -> Prose:
@@ -107,13 +114,16 @@ class Chosen(Explanation, Result):
             "a time, and the intervals are widened for that choice. A finding may stand in for a "
             "predictor that was left out."
             if model.crowded
-            else "No term is dropped, since a model chosen by the data overstates what it keeps."
+            else "No term is chosen by its fit, since that overstates what is kept."
         )
+        names = listing(self.determined, most=8)
+        determined = prose("Left out, since the others determine them: {names}.", names=names)
         years = len(model.design.names) > len(model.terms)
         return prose(
             "The model that is read here explains {response} with {name}{years}. {form} A finding "
             "must pass Holm's test for {tested}, so that noise gives one in at most 5% of tables. "
-            "An interval that misses zero is not enough.",
+            "An interval that misses zero is not enough. {determined}",
+            determined=determined if self.determined else "",
             response=str(model.response),
             name=model.name
             if model.name in (EVERY_PREDICTOR, YOURS)
@@ -132,7 +142,7 @@ class Chosen(Explanation, Result):
 
     def plot(self) -> Plot:
         """The clearest differences, with their intervals."""
-        response = self.model.response
+        model, response = self.model, self.model.response
         clearest = self.differences["p"].sort_values().index[:MOST_DRAWN]
         largest = dict.fromkeys([*self.findings, *clearest])
         shown = self.differences.loc[list(largest)[:MOST_DRAWN]].sort_values("estimate")
@@ -141,6 +151,9 @@ class Chosen(Explanation, Result):
         caption = (
             f"How {response.target} differs between a high and a low value of each predictor (its "
             "quartiles), with the others held alike, and 95% intervals. Filled points are findings."
+            " Among many predictors, some intervals miss zero by chance."
+            + f" {len(shown)} of {model.tested} are drawn."
+            * (len(shown) < model.tested)
         )
         label = f"Difference in {short_name(response.target)}{', %' if response.logged else ''}"
         return interval_plot(shown[::-1], caption, label)

@@ -18,7 +18,7 @@ from analysis.counties.results.drawing import (
 )
 from analysis.display import PALETTE, Plot, Prose, Result, Table, prose
 
-MOST_SHOWN, MOST_MAPPED, STRONGEST, MOST_POINTS = 47, 29, 9, 5000
+MOST_SHOWN, MOST_MAPPED, STRONGEST, MOST_POINTS = 47, 26, 9, 5000
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.counties.methods.effects import estimate_formula
@@ -79,6 +80,10 @@ def interval_plot(found: pd.DataFrame, caption: str, label: str) -> Plot:
         plot.ax.plot(found["estimate"][~clear], places[~clear], "o", color="C0", mfc="white")
         plot.ax.axvline(0, **GUIDE)
         plot.ax.set_xlabel(label)
+        # One vast interval must not squeeze the others to points.
+        reach = found[["low", "high"]].abs().max(axis=1)
+        bound = np.nanmax([4 * reach.median(), 1.05 * reach[clear].max(), 0]) or np.inf
+        plot.ax.set_xlim(np.clip(plot.ax.get_xlim(), -bound, bound))
     return plot
 
 
