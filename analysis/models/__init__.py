@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from analysis.models.additive import AdditiveLogistic
-    from analysis.models.forest import Forest
+    from analysis.models.forest import Forest, ForestRegressor
     from analysis.models.penalized import PenalizedLinear, PenalizedLogistic
 
-__all__ = ["AdditiveLogistic", "Forest", "PenalizedLinear", "PenalizedLogistic"]
+__all__ = ["AdditiveLogistic", "Forest", "ForestRegressor", "PenalizedLinear", "PenalizedLogistic"]
 
 _MODULES = {
     "AdditiveLogistic": "additive",
     "Forest": "forest",
+    "ForestRegressor": "forest",
     "PenalizedLinear": "penalized",
     "PenalizedLogistic": "penalized",
 }

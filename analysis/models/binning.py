@@ -1,46 +1,63 @@
-"""Collapse each column into the few bins between which a best Gini split can fall."""
+"""Turn each column into the numbered bins between which a best split can fall."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from analysis.models.arrays import Array
+from analysis.models.arrays import Array, varies
+from analysis.models.compiled import kernel
+
+# With fewer values a column tallies quickly as it is.
+WORTH_MERGING = 64
+MIXED = -1
 
 
 class BinnedTable(NamedTuple):
-    """A training table for `trees.grow`. The two-dimensional arrays have a row for each column."""
+    """A training table for `trees.grow_trees`. It has a row for each column."""
 
-    labels: Array
-    codes: Array  # twice the row's bin, plus its label
-    ranks: Array  # the row's place among the column's distinct values
-    values: Array  # those distinct values, ascending
-    bin_ends: Array  # the first rank past each bin
+    codes: Array  # each value's bin, in rising order; for a category, its level
     n_bins: Array
+    has_gaps: Array  # if so, the missing values are the last bin
+    is_merged: Array  # whether a column's bins may hold several values
+    level_starts: Array  # where each column's levels begin among all levels, then their number
+    values: Array
 
 
-def bin_table(columns: Array, labels: Array) -> BinnedTable:
-    """Merge each run of values held by one class alone; a value held by both stays on its own.
+def bin_table(columns: Array, level_starts: Array, classes: Array | None) -> BinnedTable:
+    """Given `classes`, merge each run of values that one class holds alone.
 
     Gini gain is convex along such a run, so no best split is lost.
     """
-    n_columns, n_rows = columns.shape
-    codes, ranks = np.empty((2, n_columns, n_rows), np.uint32)
-    values = np.zeros((n_columns, n_rows))
-    ends = []
-    for j, column in enumerate(columns):
-        distinct, rank = np.unique(column, return_inverse=True)
-        holders = np.zeros(len(distinct), np.int8)
-        holders[rank[labels == 0]] = 1
-        holders[rank[labels == 1]] += 2
-        opens = np.r_[False, (holders[1:] != holders[:-1]) | (holders[1:] == 3)]
-        codes[j], ranks[j] = 2 * np.cumsum(opens)[rank] + labels, rank
-        values[j, : len(distinct)] = distinct
-        ends.append(np.r_[np.flatnonzero(opens), len(distinct)])
-
-    n_bins = np.array([len(end) for end in ends])
-    bin_ends = np.zeros((n_columns, n_bins.max()), np.int64)
-    for j, end in enumerate(ends):
-        bin_ends[j, : len(end)] = end
+    codes = np.zeros(columns.shape, np.uint32)
+    n_bins, is_merged = np.ones(len(columns), np.int64), np.zeros(len(columns), bool)
+    is_category = np.diff(level_starts) > 0
+    codes[is_category] = columns[is_category]
+    has_gaps = np.isnan(columns).any(axis=1)
+    for j in np.flatnonzero(~is_category & (varies(columns) | has_gaps)):
+        order = np.argsort(columns[j])
+        n_bins[j] = _number_bins(columns[j], order, None, codes[j])
+        if classes is not None and n_bins[j] > WORTH_MERGING:
+            n_bins[j], is_merged[j] = _number_bins(columns[j], order, classes, codes[j]), True
     # Narrow integers keep the table in the processor's cache.
-    width = np.uint16 if max(codes.max(), ranks.max()) < 2**16 else np.uint32
-    return BinnedTable(labels, codes.astype(width), ranks.astype(width), values, bin_ends, n_bins)
+    narrow = codes.astype(np.uint16) if codes.max() < 2**16 else codes
+    return BinnedTable(narrow, n_bins, has_gaps, is_merged, level_starts, columns)
+
+
+@kernel
+def _number_bins(values: Array, order: Array, classes: Array | None, codes: Array) -> int:
+    """Write each row's bin into `codes`, and return the number of bins. NaN sorts last."""
+    n_bins, start, last_holder = 0, 0, MIXED
+    while start < len(order):
+        value, end = values[order[start]], start + 1
+        while end < len(order) and (values[order[end]] == value or np.isnan(value)):
+            end += 1
+        holder = MIXED
+        if classes is not None and not np.isnan(value):
+            holder = classes[order[start]]
+            for at in range(start + 1, end):
+                holder = holder if classes[order[at]] == holder else MIXED
+        n_bins += (holder == MIXED) | (holder != last_holder)
+        for at in range(start, end):
+            codes[order[at]] = n_bins - 1
+        start, last_holder = end, holder
+    return n_bins

@@ -4,13 +4,23 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.cpython.unsafe import numbers
+from numba.extending import intrinsic
 
 kernel: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
-trailing_zeros: Any = numbers.trailing_zeros
+# For a kernel that allocates nothing. It counts no references, which small inputs would wait on.
+lean_kernel: Any = numba.njit(
+    cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True
+)
 int64: Any = numba.int64
 uint32: Any = numba.uint32
 uint64: Any = numba.uint64
 
 # Numba would make a float of an unsigned integer plus a plain 1.
 ZERO, ONE = np.uint64(0), np.uint64(1)
+
+
+def _count_ones(_typing_context: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+count_ones: Any = intrinsic(_count_ones)

@@ -1,37 +1,58 @@
-"""A two-class random forest with ranger's conventions."""
+"""Random forests with ranger's conventions, for classes and for numbers."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
-from numbers import Integral, Real
-from typing import Any, Self, TypeVar
+from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
 
-from analysis.models import trees
 from analysis.models.arrays import Array
-from analysis.models.binary import BinaryClassifier
-from analysis.models.binning import bin_table
+from analysis.models.ensemble import Ensemble
+from analysis.models.quantiles import Votes
 
-T = TypeVar("T")
+SHARED_DOC = """Each tree grows on a bootstrap sample, with exact splits at midpoints. As in
+    ranger, a node's size counts bootstrap copies, and a node whose drawn columns are all constant
+    is a leaf. Values may be missing, and a DataFrame may have text and category columns. A fitted
+    forest keeps its training table, to compute the out-of-bag figures when they are first read.
 
-# Fixed, so that sums are taken in the same order with any number of threads.
-TREES_PER_TASK = 10
+    Parameters
+    ----------
+    n_estimators : int
+        The number of trees.
+    max_features : int, float, "sqrt", "log2" or None
+        How many columns are drawn at each node (mtry): a count, a share, a rule, or all.
+    min_samples_split : int
+        The smallest node that may split: one more than ranger's `min.node.size`.
+    random_state : int, optional
+        The same seed gives the same forest, with any number of threads.
+    n_jobs : int, optional
+        The number of threads; -1 for one a core.
+    max_depth : int, optional
+        The most splits between the root and a leaf.
+    min_samples_leaf : int
+        The smallest leaf.
+
+    Attributes
+    ----------
+    feature_importances_ : ndarray
+        Each column's share of the fall in impurity.
+    permutation_importances_ : ndarray
+        The mean rise in a tree's out-of-bag squared error when a column is shuffled."""
 
 
-class Forest(BinaryClassifier):
-    """Bootstrap samples, exact Gini splits at midpoints, and `max_features` drawn at each node.
+class Forest(ClassifierMixin, Ensemble):
+    __doc__ = f"""A probability forest for any number of classes, split on Gini impurity.
 
-    As in ranger, a node's size counts bootstrap copies, and a node whose drawn columns are all
-    constant is a leaf. `min_samples_split=11` is ranger's `min.node.size=10`. `max_features` is
-    a count, a share of the columns, "sqrt", "log2" or None for all.
+    {SHARED_DOC}
+    oob_decision_function_ : ndarray
+        Each training row's class probabilities from the trees that never saw it.
 
-    `feature_importances_` is each column's share of the fall in Gini impurity.
-    `oob_decision_function_` and `permutation_importances_` are computed when first read, so a
-    fitted forest keeps a copy of its training table.
+    Examples
+    --------
+    >>> X, y = [[value] for value in range(90)], [*"a" * 30, *"b" * 30, *"c" * 30]
+    >>> Forest(20, random_state=0).fit(X, y).predict([[10], [45], [80]]).tolist()
+    ['a', 'b', 'c']
     """
 
     def __init__(
@@ -41,118 +62,141 @@ class Forest(BinaryClassifier):
         min_samples_split: int = 11,
         random_state: int | None = None,
         n_jobs: int | None = -1,
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
         self.min_samples_split = min_samples_split
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
-        check_scalar(self.min_samples_split, "min_samples_split", Integral, min_val=2)
-        table, target = validate_data(self, X, y, dtype=np.float64)
-        self._labels = self._encode(target)
-        self._columns = np.array(table.T, order="C")
-        self.max_features_ = self._count_features()
-        random = check_random_state(self.random_state)
-        self._seeds = random.randint(2**63, size=self.n_estimators, dtype=np.uint64)
-        for lazy in ("_out_of_bag_shares", "_brier_rises"):
-            self.__dict__.pop(lazy, None)
-        binned = bin_table(self._columns, self._labels)
-
-        def grow(batch: range) -> tuple[list[Array], Array]:
-            nodes, gains = np.empty(2 * len(target), trees.NODE), np.zeros(self.n_features_in_)
-            settings = self.max_features_, int(self.min_samples_split)
-            sizes = (trees.grow(binned, self._stream(t), *settings, nodes, gains) for t in batch)
-            return [nodes[:size].copy() for size in sizes], gains
-
-        grown = list(self._in_batches(grow))
-        self.trees_ = [tree for batch, _ in grown for tree in batch]
-        gains = np.sum([gains for _, gains in grown], axis=0)
-        self.feature_importances_ = gains / (gains.sum() or 1.0)
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the trees. Whole weights up to 4 are copies of a row; others scale its say."""
+        target = self._read(X, y, sample_weight, y_numeric=False)
+        check_classification_targets(target)
+        self.classes_, labels = np.unique(target, return_inverse=True)
+        if len(self.classes_) == 1:
+            raise ValueError("y holds one class only; a classifier needs examples of two.")
+        self._grow(labels.astype(np.int64), len(self.classes_))
         return self
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Each row's probability of each class, in the order of `classes_`."""
+        return self._mean_votes(self._new_columns(X))
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Each row's most probable class."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
 
     @property
     def oob_decision_function_(self) -> Array:
         """Each training row's class probabilities from the trees that never saw it, or NaN."""
-        check_is_fitted(self)
-        return np.column_stack([1 - self._out_of_bag_shares, self._out_of_bag_shares])
+        return self._out_of_bag_means.copy()
+
+    def _truth(self) -> Array:
+        return np.eye(len(self.classes_))[self._target]
+
+
+class ForestRegressor(RegressorMixin, Ensemble):
+    __doc__ = f"""A regression forest, split on squared error, that also gives quantiles.
+
+    {SHARED_DOC}
+    oob_prediction_ : ndarray
+        Each training row's prediction from the trees that never saw it.
+
+    Examples
+    --------
+    >>> X, y = [[0]] * 1000 + [[1]] * 1000, [*range(1000), *range(2000, 3000)]
+    >>> forest = ForestRegressor(50, random_state=0).fit(X, y)
+    >>> forest.predict_quantiles([[1]], [0.1, 0.9]).round(-2)
+    array([[2100., 2900.]])
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 500,
+        max_features: float | str | None = "sqrt",
+        min_samples_split: int = 6,
+        random_state: int | None = None,
+        n_jobs: int | None = -1,
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.min_samples_split = min_samples_split
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the trees. Whole weights up to 4 are copies of a row; others scale its say."""
+        self._y = self._read(X, y, sample_weight, y_numeric=True).astype(np.float64)
+        # Sums about a typical value keep the digits that tell rows apart.
+        distinct = np.unique(self._y[self._weights > 0])
+        self._centre = distinct[len(distinct) // 2]
+        self._grow(self._y - self._centre)
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Each row's expected value."""
+        return self._mean_votes(self._new_columns(X))[:, 0] + self._centre
 
     @property
-    def permutation_importances_(self) -> Array:
-        """Mean rise in a tree's out-of-bag Brier score when a column is shuffled."""
-        return self.permutation_rises_.mean(axis=0)
+    def oob_prediction_(self) -> Array:
+        """Each training row's prediction from the trees that never saw it, or NaN."""
+        return self._out_of_bag_means[:, 0] + self._centre
 
-    @property
-    def permutation_rises_(self) -> Array:
-        """That rise for each tree (rows) and column."""
-        check_is_fitted(self)
-        return self._brier_rises
+    def predict_quantiles(
+        self, X: ArrayLike, quantiles: ArrayLike = (0.1, 0.5, 0.9), calibrate: bool = True
+    ) -> Array:
+        """Quantiles of the target for each row, by Meinshausen's quantile regression forests.
 
-    def _probability(self, X: ArrayLike) -> Array:
-        check_is_fitted(self)
-        columns = np.array(validate_data(self, X, dtype=np.float64, reset=False).T, order="C")
-        n_rows = columns.shape[1]
+        Parameters
+        ----------
+        X : array or DataFrame
+            The new rows.
+        quantiles : float or list of floats
+            Each from 0 to 1. An 80% prediction interval is ``[0.1, 0.9]``.
+        calibrate : bool
+            Move each level to where that share of the training rows falls below it, out of bag.
 
-        def vote(batch: range) -> Array:
-            totals = np.zeros(n_rows)
+        Returns
+        -------
+        ndarray
+            A row for each of `X`, and for a list of quantiles a column for each.
+        """
+        columns, levels = self._new_columns(X), np.asarray(quantiles, float)
+        if levels.ndim > 1 or not ((levels >= 0) & (levels <= 1)).all():
+            raise ValueError(f"quantiles={quantiles!r}: give numbers from 0 to 1.")
+        rising = np.argsort(self._y)
+        rising = rising[self._weights[rising] > 0]
+        in_bag = np.empty((len(rising), len(self.trees_)))
+        for t in range(len(self.trees_)):
+            in_bag[:, t] = self._weights_in_bag(t)[rising]
+        votes = Votes(self._leaves_of(self._columns.take(rising, axis=1)), in_bag)
+        if calibrate:
+            levels = votes.calibrated(levels, self._y[rising], self._weights[rising])
+        return self._y[rising][votes.quantiles(self._leaves_of(columns), levels)]
+
+    def _leaves_of(self, columns: Array) -> Array:
+        """Each row's leaf in each tree, numbered across the forest."""
+        firsts = np.cumsum([0, *(len(tree.leaves) for tree in self.trees_)])
+        leaves = np.empty((columns.shape[1], len(self.trees_)), np.min_scalar_type(-firsts[-1]))
+
+        def fill(batch: range) -> None:
             for t in batch:
-                trees.add_shares(self.trees_[t], columns, np.arange(n_rows, dtype="u4"), totals)
-            return totals
+                leaves[:, t] = firsts[t] + self._find_leaves(t, columns)
 
-        return sum(self._in_batches(vote), np.zeros(n_rows)) / len(self.trees_)
+        list(self._in_batches(fill))
+        return leaves
 
-    @cached_property
-    def _out_of_bag_shares(self) -> Array:
-        def vote(batch: range) -> Array:
-            tallies = np.zeros((2, len(self._labels)))
-            for t in batch:
-                rows = trees.out_of_bag(self._stream(t), tallies[1])
-                trees.add_shares(self.trees_[t], self._columns, rows, tallies[0])
-            return tallies
-
-        totals, votes = sum(self._in_batches(vote), np.zeros((2, 1)))
-        return np.divide(totals, votes, out=np.full_like(totals, np.nan), where=votes > 0)
-
-    @cached_property
-    def _brier_rises(self) -> Array:
-        return np.vstack(list(self._in_batches(lambda batch: [self._rises(t) for t in batch])))
-
-    def _rises(self, t: int) -> Array:
-        tree, rows = self.trees_[t], trees.out_of_bag(self._stream(t), np.zeros(len(self._labels)))
-        columns, labels = self._columns.take(rows, axis=1), self._labels[rows]
-
-        def brier() -> float:
-            shares = np.zeros(len(rows))
-            trees.add_shares(tree, columns, np.arange(len(rows), dtype="u4"), shares)
-            return float(np.square(shares - labels).sum() / max(len(rows), 1))
-
-        intact, rises = brier(), np.zeros(len(columns))
-        shuffle = np.random.default_rng(self._seeds[t]).permutation(len(rows))
-        for j in np.unique(tree["column"][tree["column"] >= 0]):
-            original = columns[j].copy()
-            columns[j] = original[shuffle]
-            rises[j] = brier() - intact
-            columns[j] = original
-        return rises
-
-    def _stream(self, t: int) -> Array:
-        return self._seeds[t : t + 1].copy()
-
-    def _in_batches(self, task: Callable[[range], T]) -> Iterator[T]:
-        every = range(len(self._seeds))
-        batches = [every[start : start + TREES_PER_TASK] for start in every[::TREES_PER_TASK]]
-        run: Any = Parallel(self.n_jobs, require="sharedmem", return_as="generator")
-        return run(delayed(task)(batch) for batch in batches)
-
-    def _count_features(self) -> int:
-        total, wanted = self.n_features_in_, self.max_features
-        if isinstance(wanted, Integral):
-            return int(check_scalar(wanted, "max_features", Integral, min_val=1, max_val=total))
-        if isinstance(wanted, Real) and 0 < float(wanted) <= 1:
-            return max(1, int(float(wanted) * total))
-        rules: dict[Any, float] = {"sqrt": np.sqrt(total), "log2": np.log2(total), None: total}
-        if wanted not in rules:
-            raise ValueError(f"max_features={wanted!r}: give a count, a share, 'sqrt' or 'log2'.")
-        return max(1, int(rules[wanted]))
+    def _truth(self) -> Array:
+        return self._target[:, None]

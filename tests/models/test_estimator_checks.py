@@ -1,6 +1,12 @@
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from analysis.models import AdditiveLogistic, Forest, PenalizedLinear, PenalizedLogistic
+from analysis.models import (
+    AdditiveLogistic,
+    Forest,
+    ForestRegressor,
+    PenalizedLinear,
+    PenalizedLogistic,
+)
 
 
 @parametrize_with_checks(
@@ -10,6 +16,7 @@ from analysis.models import AdditiveLogistic, Forest, PenalizedLinear, Penalized
         PenalizedLogistic(cv=3),
         PenalizedLogistic(0.5, 0.01),
         Forest(10, n_jobs=1),
+        ForestRegressor(10, n_jobs=1),
         AdditiveLogistic(),
     ]
 )

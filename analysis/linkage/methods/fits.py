@@ -55,7 +55,7 @@ def grow_forest(model: Any, X: pd.DataFrame, y: np.ndarray) -> FittedForest:
         scores=forest.predict_proba(X)[:, 1],
         importance=pd.DataFrame(importance, X.columns).sort_values("drop", ascending=False),
         ranks=clear_ranks(costs),
-        nodes_per_tree=float(np.mean([len(tree) for tree in forest.trees_])),
+        nodes_per_tree=float(np.mean([len(tree.nodes) for tree in forest.trees_])),
         oob_auc=auc(y[voted], unseen[voted]),
         oob_log_loss=float(log_losses(y[voted], unseen[voted]).mean()),
     )
