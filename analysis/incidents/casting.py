@@ -232,7 +232,7 @@ class Casting:
 
     def _guess(self, role: str, taken: Sequence[str | None]) -> str | None:
         """The column whose content suits a role best, whatever its name."""
-        holds = content.are_named_categories if role == "area" else ROLES[role].holds
+        holds = content.are_named_categories if role in ("area", "borough") else ROLES[role].holds
         fitting = {
             name: cells
             for name in self.names

@@ -4,6 +4,7 @@ import calendar
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date
+from unicodedata import normalize
 
 from analysis.runtime.errors import InputError, UsageError
 from analysis.tables.dates import parse_date
@@ -29,8 +30,9 @@ def matching_values(file: str, column: str, present: Iterable[str], wanted: str)
 
 
 def value_key(value: str) -> str:
-    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", value.strip())
-    return number[1] if number else value.strip().casefold()
+    text = normalize("NFKC", value).strip()
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return number[1] if number else text.casefold()
 
 
 def period(since: object, until: object) -> tuple[date, date]:

@@ -27,6 +27,8 @@ SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "an old Excel workbook. Name it .xls",
     b"PAR1": "a Parquet file. Name it .parquet",
     b"%PDF": "a PDF, not a table. Export the table as CSV",
+    b"<!DOCTYPE": "a web page, not a table. Download the file itself, not the page that shows it",
+    b"version https://git-lfs": "a pointer to a file in Git LFS. Download the file itself",
     b"\x1f\x8b\x08": "compressed. Add .gz to its name",
 }
 SAMPLE_LINES = 200
@@ -57,9 +59,9 @@ def open_text(path: File, options: ReadOptions) -> Iterator[TextIO]:
             binary: Any = stack.enter_context(path.open("rb"))
             if path.name.lower().endswith(".gz"):
                 binary = stack.enter_context(gzip.open(binary))
-            start = binary.peek(4)[:4]
+            start = binary.peek(100)[:100].lstrip()
             for signature, remedy in SIGNATURES.items():
-                if start.startswith(signature):
+                if start.upper().startswith(signature.upper()):
                     raise InputError(f"{path.name} is {remedy}.")
             yield stack.enter_context(io.TextIOWrapper(binary, encoding, newline=""))
     except UnicodeError:

@@ -114,7 +114,7 @@ def find_layout(path: File, options: ReadOptions) -> Layout:
         raise InputError(f"{path.name}, line {line} holds numbers where column names should be.")
     if len(names) > MAX_COLUMNS:
         raise InputError(f"{path.name} has more than {MAX_COLUMNS:,} columns, the most read.")
-    below = [cells for _, cells in sample[at + 1 :] if cells != names]
+    below = [cells for _, cells in sample[at + 1 :] if cells != names and not is_suspect(cells)]
     return Layout(path, options, kind, delimiter, line, ("",) * has_row_names + tuple(names), below)
 
 

@@ -118,6 +118,11 @@ def test_a_title_is_never_mined(save, name, title, body):
     assert load(save(title + body, name), baskets=True).total == 4
 
 
+def test_an_export_without_its_header_is_never_mined(save):
+    with pytest.raises(InputError, match="dates and no header"):
+        load(save("1/1/06 0:00,THEFT,3\n1/1/06 0:00,THEFT,4\n"))
+
+
 def test_a_first_basket_of_one_rare_item_is_no_title(save):
     assert load(save("frozen potato products\npen,ink\nink\npen,ink,soap\n")).total == 4
 

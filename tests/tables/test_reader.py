@@ -141,6 +141,7 @@ def test_ambiguity_is_named_and_an_option_settles_it(sheet_of):
         ('a,b\n1,"x\n2,y\n3,"z"\n4,w\n', "t.csv", "line 2: a quotation mark"),
         (gzip.compress(b"a,b\n" + b"1,2\n" * 9999)[:-20], "t.csv.gz", "cut short"),
         (b"PK\x03\x04....", "t.csv", "workbook"),
+        ("\n\n<!doctype html>\n<html>", "t.csv", "a web page"),
         ("a,b\n1,2\n", "t.xlsx", "doesn't open as a workbook"),
         ("a,b\n1,2\n", "t.parquet", "doesn't open as Parquet"),
         ('[{"a": 1}', "t.json", "not valid JSON"),

@@ -12,12 +12,16 @@ TITLE_SIGN = re.compile(
     r"^#|: |\b((19|20)\d\d|report|export\w*|data|baskets|transactions)\b", re.IGNORECASE
 )
 # Nobody's basket holds one of these, so even a file of one row is an export.
-EXPORTS_NAME = re.compile(r"offen[cs]e|ofns.desc|cmplnt.fr.dt|(primary|crime).?type", re.IGNORECASE)
+EXPORTS_NAME = re.compile(
+    r"offen[cs]e|ofns.desc|cmplnt.fr.dt|(primary|crime).?type|neighbou?rhood|latitude",
+    re.IGNORECASE,
+)
 COLUMN_NAME = re.compile(
     r"(items?|products?|baskets?|transactions?|col(umn)?s?)[ _.]?(\d*|id|name)|v\d+|id|sep=|"
     r".*[ _](id|date|time)|offen[cs]e|category|description|date.?time|.*[ _]?(number|latitude)",
     re.IGNORECASE,
 )
+DATE = re.compile(r"\d{1,4}([-/])\d\d?\1\d{1,4}\b")
 OTHERWISE = "If its lines are baskets as they stand, add -P baskets:true."
 
 
@@ -44,6 +48,12 @@ def check_baskets(path: File, rows: list[list[str]]) -> None:
     elif len(rows) > 1 and all(len(row) == 1 and " " in row[0] for row in rows):
         raise InputError(
             f"{path.name} has one item on each line. If spaces separate its items, name it .dat. "
+            + OTHERWISE
+        )
+    is_table = len(rows) > 1 and len(set(map(len, rows))) == 1
+    if is_table and any(all(map(DATE.match, column)) for column in zip(*rows, strict=True)):
+        raise InputError(
+            f"{path.name} has a column of dates and no header. Add a line that names its columns. "
             + OTHERWISE
         )
     if rows and _is_title(rows[0], rows[1:], is_dat(path)):

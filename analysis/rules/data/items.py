@@ -1,6 +1,5 @@
 """An incident's items. Each kind has its `words`, and a row holds a word's place; 0 is no item."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -63,7 +62,7 @@ def column_items(
     word_of, spellings = dict.fromkeys(rows, ""), dict[str, str]()
     for text in sorted(rows.keys() - MISSING, key=lambda text: (-rows[text], text)):
         value = groups.get(value_key(text), text)
-        key = value_key(" ".join(unicodedata.normalize("NFKC", value).split()))
+        key = value_key(" ".join(value.split()))
         value = key if key.isdigit() else spellings.setdefault(key, value)
         word_of[text] = value if is_role and not key.isdigit() else _qualified(title, value)
     words = sorted({"", *word_of.values()})
