@@ -99,7 +99,8 @@ def write_submission(
     from analysis.runtime.report import Report
 
     report = Report.running
-    terms = read_contest(contest or find_contest_file(report and report.document) or DEFAULT_FILE)
+    document = report.document if report else None
+    terms = read_contest(contest or find_contest_file(document) or DEFAULT_FILE)
     if report and terms.path != DEFAULT_FILE:
         report.note_input("contest", terms.path)
     simulated = bool(report and report.simulated)

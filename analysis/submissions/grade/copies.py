@@ -6,7 +6,7 @@ themselves and with other students'. Added noise is the same size everywhere, an
 """
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc, logit
@@ -18,8 +18,8 @@ FEWEST_VALUES, FEWEST_ROWS_FOR_NOISE = 5, 100
 NEIGHBOURS, MOST_WITNESSES, BANDS = 3, 12, 5
 # The most noise that is looked for, as a share of the predictions' sd. It takes many rows to tell
 # the larger from the difference between two forests.
-MOST_NOISE, MOST_NOISE_IN_FEW_ROWS, MANY_ROWS = 0.06, 0.012, 1000
-SIGNIFICANCE = 0.001
+MOST_NOISE, MOST_NOISE_IN_FEW_ROWS, MANY_ROWS = 0.06, 0.012, 2000
+SIGNIFICANCE = 0.005
 
 
 class Copy(NamedTuple):
@@ -68,10 +68,7 @@ def _near_copies(entries: np.ndarray, truth: np.ndarray) -> dict[tuple[int, int]
                 found[min(at, other), max(at, other)] = "the same, but for rounding, as"
                 break
         else:
-            # A later copy of either entry would share its noise, so the very nearest don't testify.
-            apart = [each for each in others if distances[at, each] > 4 * distances[at, nearest]]
-            chosen = (apart or others)[:MOST_WITNESSES]
-            if _is_jittered(entry, entries[nearest], [truth, *entries[chosen]]):
+            if _is_jittered(entry, entries[nearest], [truth, *entries[others[:MOST_WITNESSES]]]):
                 pair = min(at, nearest), max(at, nearest)
                 found.setdefault(pair, "the same, but for slight random noise, as")
     return found
@@ -105,7 +102,7 @@ def _is_jittered(copy: np.ndarray, source: np.ndarray, witnesses: list[np.ndarra
     if np.std(copy - source) > most * source.std():
         return False
     are_chances = min(copy.min(), source.min()) >= 0 and max(copy.max(), source.max()) <= 1
-    scales = [np.asarray, np.log, logit] if are_chances else [np.asarray, np.log]
+    scales: list[Any] = [np.asarray, np.log, logit] if are_chances else [np.asarray, np.log]
     for scale in scales:
         with np.errstate(all="ignore"):
             base, noise = scale(source), scale(copy) - scale(source)

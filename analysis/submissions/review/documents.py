@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,7 @@ from analysis.submissions.review.sections import WHOLE_REPORT, usual_problems
 from analysis.submissions.review.workers import Workers, start_workers
 from analysis.submissions.students.owners import REPORTS
 from analysis.submissions.students.student import Student
-from analysis.submissions.students.uploads import Upload
+from analysis.submissions.students.uploads import Upload, opener_of
 from analysis.submissions.templates import template
 
 # Wraps some work, to show progress: the results, what is being done, and how many there will be.
@@ -107,7 +106,7 @@ def review_reports(
 def _read_key(key: Path, problems: Sequence[str], folder: Path, workers: Workers) -> Report:
     if key.suffix.lower() not in REPORTS:
         raise InputError(f"The key {key.name} must be PDF or HTML. Render it first.")
-    upload = Upload(key.name, key.name, partial(Path.open, key, "rb"))
+    upload = Upload(key.name, key.name, opener_of(key))
     report = read_report([upload], Disguise(KEY), problems, folder, workers)
     if report.content is None:
         raise InputError(f"{key.name}: {report.flags[0]}")

@@ -60,7 +60,7 @@ def read_html(content: bytes, disguise: Disguise, folder: Path) -> HtmlReport:
         element.tail = f"{PICTURE * (element.tag == 'img')}\n{element.tail or ''}"
     texts = body.text_content().split(mark)
 
-    cleaner, pieces, sections = _cleaner(), [], []
+    cleaner, pieces, sections = _cleaner(), list[Path](), []
     folder.mkdir()
     for (title, strength), text, piece in zip(
         [("", Strength.PLAIN), *titles], texts, markup, strict=True

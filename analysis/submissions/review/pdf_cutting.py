@@ -86,7 +86,7 @@ def _add_strip(
     banner: list[str],
 ) -> None:
     turn = pikepdf.Matrix(drawing.get("/Matrix", pikepdf.Matrix()))
-    edges = turn.transform(pikepdf.Rectangle(drawing.BBox))
+    edges = turn.transform(pikepdf.Rectangle(pikepdf.Array(drawing.BBox.as_list())))
     top = edges.ury if strip.top is None else min(strip.top, edges.ury)
     bottom = edges.lly if strip.bottom is None else max(strip.bottom, edges.lly)
     height = max(top - bottom, 3)

@@ -75,7 +75,8 @@ def read_report(
         if found and len(found) >= len(problems):
             break
     if not read:
-        return Report(disguise.alias, folder, *possible[:1], flags=faults[:1] or [NO_REPORT])
+        tried = possible[0] if possible else None
+        return Report(disguise.alias, folder, tried, flags=faults[:1] or [NO_REPORT])
 
     _, upload, content = max(read, key=lambda each: each[0])
     flags = list(content.flags)

@@ -80,7 +80,7 @@ def open_uploads(
     if source.is_dir():
         paths = (path for path in source.rglob("*") if path.is_file())
         files = (
-            (path.relative_to(source).as_posix(), partial(Path.open, path, "rb"))
+            (path.relative_to(source).as_posix(), opener_of(path))
             for path in paths
             if path.resolve() not in ignore
         )
@@ -94,6 +94,10 @@ def open_uploads(
     with archive:
         members = _members(archive)
         yield _uploads(((name, partial(archive.open, each)) for name, each in members), contest)
+
+
+def opener_of(path: Path) -> Opener:
+    return lambda: path.open("rb")
 
 
 def _members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
