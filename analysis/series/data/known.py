@@ -6,22 +6,32 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
-from analysis.series.data.crimes import Crimes
-from analysis.series.data.roles import ROLES
-from analysis.tables.columns import ColumnFinder, column_key, match_column
+from analysis.incidents.casting import Needs
+from analysis.incidents.records import load_records
+from analysis.runtime.errors import InputError
+from analysis.series.data.crimes import NEEDS, Crimes
 from analysis.tables.filters import value_key
-from analysis.tables.reader import Source, read_table
+from analysis.tables.reader import Source
+
+NOT_HERE, AMBIGUOUS = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
 class KnownSeries:
-    """Series `s` is the crimes `members[starts[s]:starts[s + 1]]`; the longest comes first.
+    """The known offenders' crimes. Co-offenders with just the same crimes share one series.
 
-    Co-offenders with just the same crimes share one series. `groups` gives each crime its group
-    of co-offenders, or -1 if it is unsolved.
+    Attributes
+    ----------
+    starts, members : ndarray
+        Series `s` is the crimes `members[starts[s]:starts[s + 1]]`. The longest comes first.
+    offenders : list of tuple of str
+    groups : ndarray
+        Each crime's group of co-offenders, or -1 if it is unsolved.
+    file, left_out
+        The offenders file, and its rows that weren't used, by reason.
     """
 
     starts: np.ndarray
@@ -36,17 +46,37 @@ class KnownSeries:
 
     @property
     def sizes(self) -> np.ndarray:
+        """Each series' number of crimes."""
         return np.diff(self.starts)
 
     @property
     def solved(self) -> np.ndarray:
+        """The solved crimes, by position."""
         return np.flatnonzero(self.groups >= 0)
 
     @property
     def unsolved(self) -> np.ndarray:
+        """The unsolved crimes, by position."""
         return np.flatnonzero(self.groups < 0)
 
+    @property
+    def membership(self) -> csr_array:
+        """A row for each crime, with a 1 for each series that holds it."""
+        shape = len(self), len(self.groups)
+        return csr_array((np.ones(len(self.members)), self.members, self.starts), shape).T.tocsr()
+
+    def holds(self, series: np.ndarray, crimes: np.ndarray) -> np.ndarray:
+        """Whether each series holds the crime beside it. Series -1 holds none."""
+        held = np.repeat(np.arange(len(self)), self.sizes) * len(self.groups) + self.members
+        return np.isin(series * len(self.groups) + crimes, held)
+
+    def share_an_offender(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Whether each pair of crimes lies in one series."""
+        membership = self.membership
+        return membership[first].multiply(membership[second]).sum(axis=1) > 0
+
     def crimes_of(self, series: int) -> np.ndarray:
+        """One series' crimes, by position."""
         return self.members[self.starts[series] : self.starts[series + 1]]
 
 
@@ -57,17 +87,43 @@ def read_offenders(
     columns: Mapping[str, str] | None = None,
     read: Mapping[str, Any] | None = None,
 ) -> KnownSeries:
-    """Read one row for each offender and crime. With no source, every crime is unsolved."""
+    """Read one row for each offender and crime.
+
+    Parameters
+    ----------
+    source : path, DataFrame or None
+        With None, every crime is unsolved.
+    crimes : Crimes
+    columns, read
+        As in every report. The roles are `offender` and `offender_crime`.
+
+    Returns
+    -------
+    KnownSeries
+    """
     groups = np.full(len(crimes), -1)
     if source is None:
         return KnownSeries(np.zeros(1, np.int64), np.empty(0, np.int64), [], groups)
-    sheet = read_table(source, read, name="the offenders table")
-    finder = sheet.finder(ROLES, columns)
-    names = [finder.required("offender"), _crime_column(finder)]
-    rows = pd.concat([sheet.text(name) for name in names], axis=1, keys=["offender", "crime"])
-    sheet = sheet.keep(rows.notna().all(axis=1), "no offender or no crime")
+    table = load_records(
+        source,
+        _needs(crimes),
+        columns=columns,
+        read=read,
+        name="the offenders table",
+        input="offenders",
+    )
+    rows = pd.DataFrame({"offender": table.values("person"), "crime": table.values("event")})
+    sheet = table.sheet.keep(rows.notna().all(axis=1), "no offender or no crime")
     rows = rows.dropna()
-    rows["number"] = _locate(rows["crime"], crimes.ids)
+    rows["number"] = _locate(rows["crime"], crimes.file_ids)
+    ambiguous = rows["number"] == AMBIGUOUS
+    if ambiguous.sum() > len(rows[rows["number"] != NOT_HERE]) / 5:
+        raise InputError(
+            f"{sheet.name} names the crime {rows['crime'][ambiguous].iloc[0]}, but {crimes.file} "
+            "gives that id to crimes of different dates, as if the numbering starts again. Give "
+            "each crime its own id, or choose one period with since and until."
+        )
+    sheet, rows = sheet.keep(~ambiguous, "an id that several crimes have"), rows[~ambiguous]
     here = rows["number"] >= 0
     sheet = sheet.keep(here, "a crime that isn't among these")
     sheet = sheet.keep(~rows[here].duplicated(["offender", "number"]), "a repeat")
@@ -93,20 +149,32 @@ def read_offenders(
     return KnownSeries(starts, members, offenders, groups, sheet.name, sheet.left_out)
 
 
-def _crime_column(finder: ColumnFinder) -> str:
-    """A name that the user gave for the crimes' id serves in this file too."""
-    mapped = finder.chosen.get("id")
-    if mapped and column_key("offender_crime") not in finder.chosen:
-        found = match_column(finder.file, finder.names, [mapped])
-        return found or finder.required("offender_crime")
-    return finder.required("offender_crime")
+def _needs(crimes: Crimes) -> Needs:
+    """The name of the crimes' own id column is the first to try in this file too."""
+    own_id = crimes.reading.columns.get("id")
+    if own_id is None:
+        raise InputError(
+            f"{crimes.file} has no column of ids for the offenders file to refer to. If it has "
+            "one, add -P columns.id:NAME."
+        )
+    return Needs(
+        required=["person", "event"],
+        called={"person": "offender", "event": "offender_crime"},
+        prefer={"event": [own_id, "crime_id", "crime"]},
+        elsewhere=[*NEEDS.roles, *NEEDS.called.values()],
+    )
 
 
-def _locate(named: pd.Series, ids: np.ndarray) -> np.ndarray:
-    """Each named crime's number, or -1. A spreadsheet may have turned 007 into 7 in one file."""
-    numbers = pd.Index(ids).get_indexer(named)
-    if (lost := numbers < 0).any():
-        loose = pd.Series(range(len(ids)), [value_key(each) for each in ids])
-        loose = loose[~loose.index.duplicated(keep=False)]
-        numbers[lost] = loose.reindex(map(value_key, named[lost].tolist()), fill_value=-1)
-    return numbers
+def _locate(named: pd.Series, file_ids: pd.Series) -> np.ndarray:
+    """Each named crime's number. A spreadsheet may have turned 007 into 7 in one file."""
+
+    def look_up(names: Any, numbers: pd.Series) -> np.ndarray:
+        numbers = numbers.mask(numbers.index.duplicated(keep=False), AMBIGUOUS)
+        numbers = numbers[~numbers.index.duplicated()]
+        return numbers.reindex(names, fill_value=NOT_HERE).to_numpy(copy=True)
+
+    found = look_up(named, file_ids)
+    if (lost := found == NOT_HERE).any():
+        loose = file_ids.set_axis([value_key(each) for each in file_ids.index.tolist()])
+        found[lost] = look_up([value_key(each) for each in named[lost].tolist()], loose)
+    return found

@@ -13,7 +13,13 @@ class Packed(NamedTuple):
 
     geometry: Array
     radius: float  # of the Earth, or 0 on a plane
-    codes: Array  # each MO value's number, or -1
-    word_starts: Array  # TF-IDF rows in CSR form; empty without narratives
+    # A distinct MO cell is a sorted run of `codes`. One numbering serves all the MO columns.
+    cells: Array  # each crime's cell in each column, or -1
+    code_starts: Array
+    codes: Array
+    rarities: Array  # of each code: one over the share of crimes that have it
+    # A narrative is a dense row and a sparse one in CSR form. Without narratives there are none.
+    meanings: Array
+    word_starts: Array
     words: Array
     word_weights: Array

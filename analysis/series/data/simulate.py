@@ -13,7 +13,18 @@ MO_SHARES = {
 
 
 def simulate(seed: int = 0, crimes: int = 600) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A year of burglaries. An offender keeps to an area, a spell, an hour and some habits."""
+    """A year of burglaries. An offender keeps to an area, a spell, an hour and some habits.
+
+    Parameters
+    ----------
+    seed : int
+    crimes : int
+
+    Returns
+    -------
+    tuple of DataFrame
+        The crimes, and the offenders of the solved ones.
+    """
     random = np.random.default_rng(derive_seed(seed, "series sample"))
     sizes = np.minimum(random.zipf(2.3, crimes), 12)
     who = random.permutation(np.repeat(np.arange(crimes), sizes)[:crimes])

@@ -1,6 +1,6 @@
-"""For each unsolved crime, the likeliest known series, with the evidence for and against."""
+"""For each unsolved crime, the likeliest known series; with none known, the likeliest crimes."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,25 @@ from analysis.runtime.errors import InputError
 from analysis.runtime.parameters import require_range
 from analysis.series.data.crimes import Crimes
 from analysis.series.data.known import KnownSeries
+from analysis.series.methods.calibration import Chances, calibrate, first_right
+from analysis.series.methods.kernels import CLOSEST
+from analysis.series.methods.posterior import weigh_links
+from analysis.series.methods.rehearsal import DEPTH
 from analysis.series.methods.scorer import Scorer
-from analysis.series.methods.search import best_series
+from analysis.series.methods.search import Best, best_series
+from analysis.series.methods.unsolved import compare_unsolved
 
 MAX_TOP, MAX_CANDIDATES = 200, 5_000_000
-WORTH_NAMING = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """`rows` has each `crime` and candidate's `rank`, `series`, `closest` crime, `score` and
+    `probability`, with crimes and series by position. `parts` splits each score by subject."""
+
+    rows: pd.DataFrame
+    parts: np.ndarray
+    chances: Chances | None
 
 
 def check_top(top: int, known: KnownSeries) -> None:
@@ -27,49 +41,50 @@ def check_top(top: int, known: KnownSeries) -> None:
 
 
 @cached
-def list_candidates(
-    crimes: Crimes, known: KnownSeries, scorer: Scorer, combine: str = "maximum", top: int = 10
-) -> pd.DataFrame:
-    """A crime's score with a series is the mean, maximum or minimum of its pairs' scores."""
+def rank(crimes: Crimes, known: KnownSeries, scorer: Scorer, combine: str, top: int) -> Ranking:
     check_top(top, known)
-    queries = known.unsolved
-    starts, members = (
-        (known.starts, known.members) if known else (np.arange(len(crimes) + 1), queries)
-    )
-    best = best_series(
-        crimes, scorer, queries, members, top, starts=starts, combine=combine, explain=True
-    )
-    rows, ranks = np.nonzero(best.series >= 0)
-    series, scores, parts = (each[rows, ranks] for each in best)
-    listed = [some_ids(crimes.ids[each].tolist(), 10) for each in np.split(members, starts[1:-1])]
-    frame = {
-        "crime": _labels(crimes.ids[queries].tolist(), rows),
+    queries, chances = known.unsolved, None
+    if known:
+        best = best_series(
+            crimes,
+            scorer,
+            queries,
+            known.members,
+            max(top, DEPTH),
+            starts=known.starts,
+            combine=combine,
+            explain=True,
+        )
+        if scorer.prior and len(queries):
+            chances = calibrate(crimes, known, scorer, combine, best)
+        probabilities = chances.probabilities if chances else np.full(best.series.shape, np.nan)
+    else:
+        best, probabilities = _other_crimes(crimes, known, scorer, top)
+
+    listed = rows, ranks = np.nonzero(best.series[:, :top] >= 0)
+    columns = {
+        "crime": queries[rows],
         "rank": ranks + 1,
-        "series": series + 1 if known else np.nan,
-        "offenders": _labels(["; ".join(names) for names in known.offenders], series)
-        if known
-        else "",
-        "crimes": _labels(listed, series),
-        "score": scores.round(4),
-        "probability": scorer.probability(scores).round(6),
-        "for": _named(parts >= WORTH_NAMING, crimes.variables),
-        "against": _named(parts <= -WORTH_NAMING, crimes.variables),
+        "series": best.series[listed],
+        "closest": best.facts[rows, ranks, CLOSEST].astype(np.int64),
+        "score": best.scores[listed],
+        "probability": probabilities[listed],
     }
-    for name, part in zip(crimes.variables, parts.T, strict=True):
-        frame[f"evidence_{name}"] = part.astype(float).round(3)
-    return pd.DataFrame(frame, copy=False)
+    return Ranking(pd.DataFrame(columns), crimes.by_subject(best.parts[listed]), chances)
 
 
-def some_ids(ids: Sequence[str], most: int) -> str:
-    return "; ".join(ids[:most]) + (f" and {len(ids) - most:,} more" if len(ids) > most else "")
+def _other_crimes(
+    crimes: Crimes, known: KnownSeries, scorer: Scorer, top: int
+) -> tuple[Best, np.ndarray]:
+    """Each crime's most alike crimes of its kind, which share out their links' probabilities."""
+    unsolved = compare_unsolved(crimes, known, scorer)
+    line, everyone = unsolved.line, np.arange(len(crimes))
+    position = np.argsort(line.order)
+    spans = np.c_[line.first, line.end][position]
+    best = best_series(crimes, scorer, everyone, line.order, top, spans=spans, explain=True)
 
-
-def _labels(texts: Sequence[str], chosen: np.ndarray) -> pd.Categorical:
-    """Millions of rows share a few thousand texts."""
-    return pd.Categorical(texts).take(chosen)
-
-
-def _named(marked: np.ndarray, names: list[str]) -> pd.Categorical:
-    chosen, sets = pd.factorize(marked @ (1 << np.arange(len(names))))
-    texts = ["; ".join(name for at, name in enumerate(names) if each >> at & 1) for each in sets]
-    return _labels(texts, chosen)
+    links = weigh_links(unsolved).pairs
+    listed = pd.Index(links["earlier"] * len(line) + links["later"])
+    earlier, later = (pick(position[:, None], best.series) for pick in (np.minimum, np.maximum))
+    found = listed.get_indexer((earlier * len(line) + later).ravel()).reshape(earlier.shape)
+    return best, first_right(np.append(links["probability"], 0)[found])

@@ -8,17 +8,12 @@ from analysis.runtime.cache import cached
 from analysis.series.methods.unsolved import Unsolved, average_linkage
 from analysis.submissions.contest import THRESHOLD
 
-CRIMES_PER_UNTRAINED_PAIR = 10
-
 
 def usual_cut(unsolved: Unsolved) -> float:
-    """Where a link is worth calling if a miss costs what it does in the contest. With no
-    probabilities, the score that only one pair for every ten crimes reaches."""
-    if unsolved.scorer.prior:
-        return float(logit(THRESHOLD) - logit(unsolved.scorer.prior))
-    scores = np.sort(unsolved.scores[unsolved.neighbours >= 0])[::-1]
-    kept = scores[: max(len(unsolved) // CRIMES_PER_UNTRAINED_PAIR, 1)]
-    return max(float(np.floor(100 * kept[-1]) / 100), 0.0) if len(kept) else 0.0
+    """Trained: where a pair's odds are 1 to 8, and so worth a look at the contest's costs.
+    Untrained: where a crime is as likely to follow another as to be background."""
+    prior = unsolved.scorer.prior
+    return float(logit(THRESHOLD) - logit(prior)) if prior else 0.0
 
 
 @cached

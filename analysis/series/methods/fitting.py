@@ -1,28 +1,70 @@
 """Fit the three pairwise models. Each is a sum of curves, so each becomes a `Scorer`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from analysis.models.threads import serial_blas
-from analysis.series.methods.kernels import NODES
+from analysis.series.methods.background import fit_spread
+from analysis.series.methods.kernels import FIRST_MO, NODES, SPATIAL, TEMPORAL
 from analysis.series.methods.pairs import PairSample
-from analysis.series.methods.scorer import Scorer, centred
+from analysis.series.methods.scorer import Scorer, centred, rarity_curve
 
 NAIVE_BAYES, LOGISTIC, ADDITIVE = "naive Bayes", "logistic regression", "additive splines"
 BINS, SHRINKAGE, MOST_LINKS = 10, 2.0, 20_000
 # The splines see a distance's logarithm. Without a floor they would spend their detail on
 # differences that mean nothing, such as 1 metre against 10.
 FLOORS = {"spatial": 0.05, "temporal": 0.5, "tod": 3, "dow": 1, "TIMERANGE": 1, "narrative": 0.05}
+# Past the pairs that were learned from, evidence falls as the square of the distance, and by one
+# more for each of these steps: 100 km and two years.
+FADING = {SPATIAL: 100, TEMPORAL: 730}
 
 
 def fit_scorers(pairs: PairSample, seed: int) -> dict[str, Scorer]:
-    X, y, weight = _thinned(pairs, seed)
-    floors = np.array([FLOORS.get(name, 0) for name in pairs.X])
+    every, y, weight = _thinned(pairs, seed)
+    n_mo = pairs.X.columns.get_loc("TIMERANGE") - FIRST_MO
+    matches = FIRST_MO + np.arange(n_mo)
+    rarities = matches + n_mo + 1
+    learned = np.setdiff1d(np.arange(every.shape[1]), rarities)
+    X = every[:, learned]
+    floors = np.array([FLOORS.get(name, 0) for name in pairs.X.columns[learned]])
     fits = {
         NAIVE_BAYES: _naive_bayes(X, y, weight),
         LOGISTIC: _logistic(X, y, weight),
         ADDITIVE: _additive(X, y, weight, floors),
     }
-    return {name: centred(*fit, X[y == 0]) for name, fit in fits.items()}
+
+    # Rarity only moves evidence from common values to rare ones: centring takes out its mean.
+    by_rarity = np.zeros((every.shape[1], len(NODES)))
+    for match, rarity in zip(matches, rarities, strict=True):
+        by_rarity[rarity] = rarity_curve(_habit(every[:, match], y, weight))
+    by_rarity = centred(by_rarity, 0, every[y == 0]).curves
+    spread = fit_spread(every[y == 1, SPATIAL], weight[y == 1])
+
+    scorers = {}
+    for name, (curves, base) in fits.items():
+        scorer = centred(_faded(curves, X), base, X[y == 0])
+        whole = by_rarity.copy()
+        whole[learned] = scorer.curves
+        scorers[name] = replace(scorer, curves=whole, spread=spread, name=name, seed=seed)
+    return scorers
+
+
+def _habit(match: np.ndarray, y: np.ndarray, weight: np.ndarray) -> float:
+    """The share of linked pairs that match for a reason, beyond those that would by chance."""
+    known = ~np.isnan(match)
+    matched = np.bincount(y[known], weight[known] * (match[known] > 0), 2)
+    by_chance, linked = (matched + 0.5) / (np.bincount(y[known], weight[known], 2) + 1)
+    return (linked - by_chance) / (1 - by_chance)
+
+
+def _faded(curves: np.ndarray, X: np.ndarray) -> np.ndarray:
+    for column, step in FADING.items():
+        edge = NODES.searchsorted(max(np.nanmax(X[:, column], initial=0), 1))
+        beyond = NODES[edge:]
+        fall = 2 * np.log(beyond / beyond[0]) + (beyond - beyond[0]) / step
+        curves[column, edge:] = curves[column, edge] - fall
+    return curves
 
 
 def _thinned(pairs: PairSample, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

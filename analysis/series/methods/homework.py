@@ -7,8 +7,9 @@ import pandas as pd
 
 from analysis.runtime.errors import InputError
 from analysis.runtime.seeds import derive_seed
-from analysis.series.data.crimes import DISTANCES, HOMEWORK_MO, Crimes
+from analysis.series.data.crimes import DISTANCES, Crimes
 from analysis.series.data.known import KnownSeries
+from analysis.series.data.mo import HOMEWORK_MO
 from analysis.series.methods.pairs import PairSample, deal_groups, pairs_among
 
 # Links are about as rare as in the published homework, which needs ten of each class to fit on.
@@ -47,6 +48,8 @@ def split_pairs(crimes: Crimes, known: KnownSeries, pairs: PairSample, seed: int
         own_seed = derive_seed(seed, "homework", name)
         own = pairs_among(crimes, known, pairs, half_of == half, own_seed, UNLINKED_PER_LINK)
         rows = own.X.rename(columns=renamed)[[*DISTANCES, *HOMEWORK_MO, "TIMERANGE"]]
+        # The homework knows only a match or none, so cells that share any code match.
+        rows[list(HOMEWORK_MO)] = np.ceil(rows[list(HOMEWORK_MO)])
         rows = rows.assign(y=own.y).dropna().astype(dict.fromkeys(HOMEWORK_MO, int))
         unlinked, linked = np.bincount(rows["y"], minlength=2)
         if min(linked, unlinked) < fewest:

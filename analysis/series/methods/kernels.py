@@ -5,6 +5,7 @@ They share a file because Numba's disk cache doesn't notice a change in another 
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
 from analysis.models.arrays import Array
@@ -19,6 +20,11 @@ SHIFT, TINY = 46, 2.0**-30
 FIRST_CELL, GAP = (1023 - 30) * 64, 54 * 64 + 1  # GAP is where NaN lands
 NODES = ((FIRST_CELL + np.arange(GAP)) << SHIFT).view(np.float64) - TINY
 PROBES = 256
+# A query is blind to one group's crimes, and to those strictly between two times.
+BLIND_GROUP, BLIND_AFTER, BLIND_BEFORE = range(3)
+# What is told of each series found: its best-matching crime, the log of the sum of its pairs'
+# exponentiated scores, and the number of its crimes that the query could see.
+CLOSEST, SUPPORT, SIZE = range(3)
 
 
 class Targets(NamedTuple):
@@ -27,7 +33,12 @@ class Targets(NamedTuple):
     starts: Array
     members: Array
     geometry: Array  # a row for each of x, y, z and the window's middle and half-width
-    codes: Array
+    groups: Array
+    cells: Array  # a row for each MO column
+    signatures: Array  # of each cell: a bit for each code, so that most mismatches take one test
+    listing: Array  # which MO columns have cells of several codes
+    sketches: Array  # short columns whose dot products are no less than those of the meanings
+    own_sketches: Array  # the same as rows, for every crime
     no_words: Array  # NaN for a crime with no narrative, else 0
     posting_starts: Array
     postings: Array
@@ -58,10 +69,34 @@ def _on_circle(gap: float, one: float, other: float, share: float, period: float
     return share * left_over + (1 - share) * period / 4
 
 
+@numba.njit(cache=True, nogil=True, inline="always")
+def _overlap(
+    starts: Array, codes: Array, rarities: Array, one: int, other: int
+) -> tuple[float, float]:
+    """Two MO cells' share of codes in common, and those codes' mean rarity: NaN if none."""
+    a, a_end, b, b_end = starts[one], starts[one + 1], starts[other], starts[other + 1]
+    listed, shared, rarity = a_end - a + b_end - b, 0, 0.0
+    while a < a_end and b < b_end:
+        left, right = codes[a], codes[b]
+        shared += left == right
+        rarity += rarities[left] * (left == right)
+        a, b = a + (left <= right), b + (right <= left)
+    return (shared / (listed - shared), rarity / shared) if shared else (0.0, np.nan)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _dot(rows: Array, i: int, j: int) -> np.float32:
+    total = np.float32(0)
+    for column in range(rows.shape[1]):
+        total += rows[i, column] * rows[j, column]
+    return total
+
+
 @kernel
 def fill_evidence(crimes: Packed, first: Array, second: Array, out: Array) -> None:
-    at, radius, codes, starts, words, weights = crimes
-    width = FIRST_MO + codes.shape[1]
+    """The columns are the four distances, each MO's match, TIMERANGE, each MO's rarity, text."""
+    at, radius, cells, code_starts, codes, rarities, meanings, starts, words, weights = crimes
+    width = FIRST_MO + cells.shape[1]
     for row in range(len(first)):
         i, j = first[row], second[row]
         chord = np.sqrt(
@@ -78,18 +113,20 @@ def fill_evidence(crimes: Packed, first: Array, second: Array, out: Array) -> No
             gap, share = abs(at[i, c] - at[j, c]), at[i, c + 2] * at[j, c + 2]
             out[row, column] = _on_circle(gap, at[i, c + 1], at[j, c + 1], share, period)
 
-        for m in range(codes.shape[1]):
-            known = min(codes[i, m], codes[j, m]) >= 0
-            out[row, FIRST_MO + m] = 1.0 * (codes[i, m] == codes[j, m]) if known else np.nan
+        for m in range(cells.shape[1]):
+            match, rarity = np.nan, np.nan
+            if min(cells[i, m], cells[j, m]) >= 0:
+                match, rarity = _overlap(code_starts, codes, rarities, cells[i, m], cells[j, m])
+            out[row, FIRST_MO + m], out[row, width + 1 + m] = match, rarity
 
         if len(starts):
             a, a_end, b, b_end = starts[i], starts[i + 1], starts[j], starts[j + 1]
-            cosine = 0.0 if a < a_end and b < b_end else np.nan
+            cosine = np.float64(_dot(meanings, i, j)) if a < a_end and b < b_end else np.nan
             while a < a_end and b < b_end:
                 left, right = words[a], words[b]
                 cosine += weights[a] * weights[b] * (left == right)
                 a, b = a + (left <= right), b + (right <= left)
-            out[row, width + 1] = cosine
+            out[row, -1] = 0.0 if cosine < 0 else cosine
 
 
 @kernel
@@ -118,7 +155,7 @@ def _bound_pairs(
     crimes: Packed, targets: Targets, ceilings: Array, query: int, low: int, high: int
 ) -> Array:
     """No less than the query's score with each target, from what is quick to compute."""
-    own, width = crimes.geometry[query], FIRST_MO + len(targets.codes)
+    own, width = crimes.geometry[query], FIRST_MO + len(targets.cells)
     x, y, z, middle = own[0], own[1], own[2], own[MIDDLE]
     xs, ys = targets.geometry[0][low:high], targets.geometry[1][low:high]
     zs, middles = targets.geometry[2][low:high], targets.geometry[MIDDLE][low:high]
@@ -131,38 +168,84 @@ def _bound_pairs(
     for t in range(len(bounds)):
         timing = soon[_cell(middles[t] - middle)] + wide[_cell(24 * (half + halves[t]))]
         bounds[t] = rest + timing + near[_cell(bounds[t])]
-    for m in range(len(targets.codes)):
-        code, codes = crimes.codes[query, m], targets.codes[m][low:high]
-        differ, match = ceilings[FIRST_MO + m, 0], ceilings[FIRST_MO + m, _cell(1.0)]
-        for t in range(len(bounds) if code >= 0 else 0):
-            bounds[t] += match if codes[t] == code else differ if codes[t] >= 0 else 0.0
-
+    for m in range(len(targets.cells)):
+        if crimes.cells[query, m] >= 0:
+            _bound_mo(crimes, targets, ceilings, crimes.cells[query, m], m, low, bounds)
     starts = crimes.word_starts
     if len(starts) and starts[query] < starts[query + 1]:
-        cosines, postings, weights = (
-            targets.no_words.copy(),
-            targets.postings,
-            targets.posting_weights,
-        )
-        for at in range(starts[query], starts[query + 1]):
-            word, weight = crimes.words[at], crimes.word_weights[at]
-            for p in range(targets.posting_starts[word], targets.posting_starts[word + 1]):
-                cosines[postings[np.uint64(p)]] += weight * weights[np.uint64(p)]
-        cosines, alike = cosines[low:high], ceilings[width + 1]
-        for t in range(len(bounds)):
-            bounds[t] += alike[_cell(cosines[t])]
+        _bound_text(crimes, targets, ceilings[-1], query, low, bounds)
     return bounds
 
 
 @kernel
-def _bound_series(bounds: Array, starts: Array, members: Array, query: int, how: int) -> Array:
-    """The pairs' bounds combined over each series, which the query itself is no part of."""
+def _bound_mo(
+    crimes: Packed, targets: Targets, ceilings: Array, own: int, m: int, low: int, bounds: Array
+) -> None:
+    starts, codes, rarities = crimes.code_starts, crimes.codes, crimes.rarities
+    cells, signatures = targets.cells[m][low : low + len(bounds)], targets.signatures
+    by_match, by_rarity = ceilings[FIRST_MO + m], ceilings[FIRST_MO + len(targets.cells) + 1 + m]
+    differ = by_match[0]
+    if not targets.listing[m]:
+        same = by_match[_cell(1.0)] + by_rarity[_cell(rarities[codes[starts[own]]])]
+        for t in range(len(bounds)):
+            bounds[t] += same if cells[t] == own else differ if cells[t] >= 0 else 0.0
+        return
+    for t in range(len(bounds)):
+        if cells[t] >= 0 and signatures[cells[t]] & signatures[own]:
+            match, rarity = _overlap(starts, codes, rarities, own, cells[t])
+            bounds[t] += by_match[_cell(match)] + by_rarity[_cell(rarity)]
+        elif cells[t] >= 0:
+            bounds[t] += differ
+
+
+@kernel
+def _bound_text(
+    crimes: Packed, targets: Targets, ceiling: Array, query: int, low: int, bounds: Array
+) -> None:
+    high, postings, weights = low + len(bounds), targets.postings, targets.posting_weights
+    cosines = targets.no_words.copy()
+    for at in range(crimes.word_starts[query], crimes.word_starts[query + 1]):
+        word, weight = crimes.words[at], crimes.word_weights[at]
+        for p in range(targets.posting_starts[word], targets.posting_starts[word + 1]):
+            cosines[postings[np.uint64(p)]] += weight * weights[np.uint64(p)]
+    cosines = cosines[low:high]
+    for part in range(len(targets.sketches)):
+        own, others = targets.own_sketches[query, part], targets.sketches[part][low:high]
+        for t in range(len(bounds)):
+            cosines[t] += own * others[t]
+    for t in range(len(bounds)):
+        bounds[t] += ceiling[_cell(cosines[t])]
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _is_blind(blind: Array, group: int, middle: float) -> bool:
+    in_the_dark = (blind[BLIND_AFTER] < middle) & (middle < blind[BLIND_BEFORE])
+    return (group == blind[BLIND_GROUP]) | in_the_dark
+
+
+@kernel
+def _hide(bounds: Array, targets: Targets, query: int, blind: Array, low: int) -> None:
+    """Give minus infinity to the query itself, and to the crimes that it is blind to."""
+    members = targets.members[low : low + len(bounds)]
+    for t in range(len(bounds)):
+        bounds[t] = -np.inf if members[t] == query else bounds[t]
+    groups, middles = targets.groups, targets.geometry[MIDDLE]
+    for t in range(len(bounds) if len(blind) else 0):
+        if _is_blind(blind, groups[low + t], middles[low + t]):
+            bounds[t] = -np.inf
+
+
+@kernel
+def _bound_series(bounds: Array, starts: Array, how: int) -> Array:
+    """The bounds of the pairs in sight, combined over each series."""
+    if len(bounds) == len(starts) - 1:
+        return bounds
     combined = np.empty(len(starts) - 1)
     for s in range(len(combined)):
         total, size, best, worst = 0.0, 0, -np.inf, np.inf
         for t in range(starts[s], starts[s + 1]):
-            if members[np.uint64(t)] != query:
-                bound = bounds[np.uint64(t - starts[0])]
+            bound = bounds[np.uint64(t - starts[0])]
+            if bound > -np.inf:
                 total, size = total + bound, size + 1
                 best, worst = max(best, bound), min(worst, bound)
         combined[s] = best if how == MAXIMUM or size < 2 else total / size if how == MEAN else worst
@@ -170,11 +253,13 @@ def _bound_series(bounds: Array, starts: Array, members: Array, query: int, how:
 
 
 @kernel
-def _weigh_series(
-    crimes: Packed, targets: Targets, curves: Array, query: int, series: Array, how: int
-) -> Array:
-    """Each variable's part of the query's score with each of these series."""
+def _weigh_pairs(
+    crimes: Packed, targets: Targets, curves: Array, query: int, blind: Array, series: Array
+) -> tuple[Array, Array, Array]:
+    """These series' crimes in sight, where each series ends among them, and each variable's part
+    of the query's score with each."""
     starts, members = targets.starts, targets.members
+    groups, middles = targets.groups, targets.geometry[MIDDLE]
     ends, n_pairs = np.zeros(len(series) + 1, np.int64), 0
     for s in series:
         n_pairs += starts[s + 1] - starts[s]
@@ -182,21 +267,41 @@ def _weigh_series(
     for row, s in enumerate(series):
         for t in range(starts[s], starts[s + 1]):
             others[n_pairs] = members[t]
-            n_pairs += members[t] != query
+            unseen = len(blind) > 0 and _is_blind(blind, groups[t], middles[t])
+            n_pairs += members[t] != query and not unseen
         ends[row + 1] = n_pairs
-    pairs, parts = np.empty((n_pairs, len(curves))), np.zeros((len(series), len(curves)))
+    pairs = np.empty((n_pairs, len(curves)))
     fill_evidence(crimes, np.full(n_pairs, query), others, pairs)
     apply_curves(curves, pairs)
-    for row in range(len(series)):
+    return others, ends, pairs
+
+
+@kernel
+def _combine(ends: Array, pairs: Array, how: int) -> Array:
+    """Each variable's part of each series' score: the mean's, or the best or worst pair's."""
+    parts = np.zeros((len(ends) - 1, pairs.shape[1]))
+    for row in range(len(parts)):
         low, high, record = ends[row], ends[row + 1], -np.inf
         for pair in range(low, high if how != MEAN and high > low + 1 else low):
             score = pairs[pair].sum() * (1 if how == MAXIMUM else -1)
             if score > record:
                 low, high, record = pair, pair + 1, score
         for pair in range(low, high):
-            for column in range(len(curves)):
+            for column in range(pairs.shape[1]):
                 parts[row, column] += pairs[pair, column] / (high - low)
     return parts
+
+
+@kernel
+def _describe(others: Array, ends: Array, pairs: Array, facts: Array) -> None:
+    for row in range(len(ends) - 1):
+        record, support = -np.inf, -np.inf
+        for pair in range(ends[row], ends[row + 1]):
+            score = pairs[pair].sum()
+            support = np.logaddexp(support, score)
+            if score > record:
+                record, facts[row, CLOSEST] = score, others[pair]
+        facts[row, SUPPORT], facts[row, SIZE] = support, ends[row + 1] - ends[row]
 
 
 @kernel
@@ -221,20 +326,23 @@ def search(
     curves: Array,
     ceilings: Array,
     queries: Array,
+    blinds: Array,
     how: int,
     best: Array,
     scores: Array,
     parts: Array,
+    facts: Array,
 ) -> None:
     """Fill in the best series for each row of `queries`: a crime, and a range of series.
 
     The most promising series set a score to beat. Only those whose bound reaches it are weighed.
     """
     for row in range(len(queries)):
-        query, first, last = queries[row, 0], queries[row, 1], queries[row, 2]
+        query, first, last, blind = queries[row, 0], queries[row, 1], queries[row, 2], blinds[row]
         starts = targets.starts[first : last + 1]
         bounds = _bound_pairs(crimes, targets, ceilings, query, starts[0], starts[-1])
-        bounds = _bound_series(bounds, starts, targets.members, query, how)
+        _hide(bounds, targets, query, blind, starts[0])
+        bounds = _bound_series(bounds, starts, how)
         chosen = np.empty(len(bounds), np.int64)
         peaks, probes = np.full(PROBES, -np.inf), np.full(PROBES, -1)
         for s in range(len(bounds)):
@@ -246,13 +354,16 @@ def search(
                 s = probes[at] if probing else at
                 if s >= 0 and bounds[s] >= to_beat:
                     chosen[found], bounds[s], found = first + s, -np.inf, found + 1
-            weighed = _weigh_series(crimes, targets, curves, query, chosen[:found], how)
-            _keep_best(weighed, chosen[:found], best[row], scores[row])
+            _, ends, pairs = _weigh_pairs(crimes, targets, curves, query, blind, chosen[:found])
+            _keep_best(_combine(ends, pairs, how), chosen[:found], best[row], scores[row])
         if parts.shape[1]:
             found = 0
             while found < best.shape[1] and best[row, found] >= 0:
                 found += 1
-            weighed = _weigh_series(crimes, targets, curves, query, best[row][:found], how)
+            winners = best[row][:found]
+            others, ends, pairs = _weigh_pairs(crimes, targets, curves, query, blind, winners)
+            _describe(others, ends, pairs, facts[row])
+            weighed = _combine(ends, pairs, how)
             for place in range(found):
                 for column in range(len(curves)):
                     parts[row, place, column] = weighed[place, column]

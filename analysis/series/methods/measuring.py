@@ -29,7 +29,26 @@ def measure(crimes: Crimes, first: np.ndarray, second: np.ndarray) -> np.ndarray
 
 
 def evidence(crimes: Crimes, first: ArrayLike, second: ArrayLike) -> pd.DataFrame:
-    """The evidence for each pair. Crimes are given by id or, as integers, by position."""
+    """Measure the evidence for pairs of crimes.
+
+    Parameters
+    ----------
+    crimes : Crimes
+    first, second : array-like
+        Each pair's crimes, by id or, as integers, by position.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair, and a column for each of `crimes.variables`.
+
+    Examples
+    --------
+    >>> from analysis.series import read_crimes
+    >>> table = pd.DataFrame({"x": [1000, 4000], "y": [1000, 5000], "date": "2020-03-02"})
+    >>> evidence(read_crimes(table), [0], [1])["spatial"].tolist()
+    [5.0]
+    """
     one, other = _numbers(crimes, first), _numbers(crimes, second)
     if len(one) != len(other):
         raise InputError(f"There are {len(one):,} first crimes and {len(other):,} second ones.")

@@ -69,8 +69,8 @@ def pairs_among(
     seed: int,
     per_link: int = UNLINKED_PER_LINK,
 ) -> PairSample:
-    """The links on one side of a split by group, with unlinked pairs drawn from that side alone."""
-    inside = (pairs.y == 1) & side[pairs.first]
+    """The links on one side of a split, with unlinked pairs drawn from that side alone."""
+    inside = (pairs.y == 1) & side[pairs.first] & side[pairs.second]
     links = pairs.first[inside], pairs.second[inside], pairs.weight[inside]
     return _with_unlinked(crimes, known, links, np.flatnonzero(side), seed, per_link)
 

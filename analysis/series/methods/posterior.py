@@ -1,81 +1,136 @@
-"""Bayesian clustering of the unsolved crimes, with an exact probability for each link.
+"""The chance that two unsolved crimes share an offender.
 
-In order of time, each crime starts a series or follows one earlier crime. Following a given one has
-the prior's odds against starting, which is a Chinese restaurant process in which any two crimes
-share a series with just the prior's probability. The pair's Bayes factor is the likelihood ratio.
-The choices stay independent given the evidence, so nothing has to be sampled.
+In order of time, each crime is background or follows one earlier crime, and a series is a tree of
+such steps. The choices are independent given the evidence, so the chance that two crimes lie in
+one tree is computed, not sampled. A crime can follow another and still be someone else's work, so
+that chance is then calibrated: on the solved crimes, where a model was trained on them.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
-from scipy.special import logit, logsumexp
+from scipy.special import expit, logit
 
 from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
+from analysis.series.data.packed import MIDDLE
 from analysis.series.methods.clusters import number_series
-from analysis.series.methods.unsolved import Unsolved, average_linkage
+from analysis.series.methods.logistic import fit_line
+from analysis.series.methods.timeline import arrange
+from analysis.series.methods.unsolved import Unsolved, average_linkage, compare
 
-SMALLEST_LISTED, SPOT_CHECKS = 0.01, 64
+SMALLEST_LISTED, SMALLEST_WEIGHED = 0.01, 0.005
+MOST_SOLVED, FEWEST_TO_CALIBRATE = 6000, 10
+# With nothing to calibrate on: the share of crimes in one tree that are one offender's work.
+SAME_OFFENDER = 0.65
+# Taken off the log-odds, since unsolved crimes are never quite like the solved ones.
+CAUTION = 0.4
+# Two crimes alone at a spot may be a quiet corner or a short series, and with no solved crimes
+# nothing says which. So the lenient reading ranks the doubtful links, but at less than even odds.
+LENIENCY = 0.49
 
 
-def same_series(log_odds: np.ndarray, alone: np.ndarray) -> np.ndarray:
-    """The chance that each two crimes share a series. Crime i follows j < i with `log_odds[i, j]`,
-    or none of them with `alone[i]`. It then shares a series with whatever j does."""
-    earlier = np.where(np.tri(len(alone), k=-1, dtype=bool), log_odds, -np.inf)
-    follows = np.exp(earlier - np.logaddexp(alone, logsumexp(earlier, axis=1))[:, None])
-    together = np.eye(len(alone))
-    for i in range(1, len(alone)):
-        together[i, :i] = together[:i, i] = follows[i, :i] @ together[:i, :i]
+@dataclass(frozen=True, eq=False)
+class Links:
+    """`pairs` has each link's `earlier` and `later` crime, by position in the timeline, with its
+    `score` and `probability`, likeliest first. `crimes` has each crime's `series`, the mean
+    `chance` of a link in that series, and its likeliest `partner` with the `probability`."""
+
+    pairs: pd.DataFrame
+    crimes: pd.DataFrame
+    calibrated: bool
+
+
+def same_tree(follows: np.ndarray) -> np.ndarray:
+    """The chance that each two crimes lie in one tree, if i follows j < i with `follows[i, j]`.
+
+    Crime i is with an earlier crime k just when the one that it follows is with k, or is k.
+    """
+    together = np.eye(len(follows))
+    for i in range(1, len(follows)):
+        parents = np.flatnonzero(follows[i])
+        with_earlier = follows[i, parents] @ together[parents, :i]
+        together[i, :i] = with_earlier
+        together[:i, i] = with_earlier
     return together
 
 
 @cached
-def weigh_links(unsolved: Unsolved) -> tuple[pd.DataFrame, pd.DataFrame]:
-    prior, n = unsolved.scorer.prior, len(unsolved)
-    leader, likeliest, best = np.arange(n), np.full(n, None), np.full(n, np.nan)
-    ids, links = unsolved.ids, [(unsolved.ids[:0], unsolved.ids[:0], best[:0], best[:0])]
-    alone = np.logaddexp(0, logit(prior) + _evidence_elsewhere(unsolved)) if prior else best
-    for block in unsolved.blocks if prior else ():
-        scores = squareform(unsolved.all_scores(block))
-        in_reach = block >= unsolved.earliest[block, None]
-        with serial_blas():
-            together = same_series(np.where(in_reach, scores + logit(prior), -np.inf), alone[block])
-        np.fill_diagonal(together, 0)
+def weigh_links(unsolved: Unsolved) -> Links:
+    pairs, leader = _trees(unsolved)
+    solved = _solved_pairs(unsolved) if unsolved.scorer.prior and len(pairs) else None
+    calibrated = solved is not None and solved["linked"].sum() >= FEWEST_TO_CALIBRATE
+    probability = SAME_OFFENDER * pairs["together"]
+    if calibrated and solved is not None:
+        line = fit_line(_features(solved), solved["linked"].to_numpy())
+        shift = unsolved.scorer.prior_shift or 0
+        probability = expit(line(_features(pairs)) + shift - CAUTION)
+    pairs["probability"] = probability
+    pairs = pairs[pairs["probability"] >= SMALLEST_LISTED].drop(columns="together")
+    pairs = pairs.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+
+    # Series are ranked by the number of true links that they are expected to hold.
+    inside = pairs[leader[pairs["earlier"]] == leader[pairs["later"]]]
+    expected_links = np.bincount(leader[inside["later"]], inside["probability"], len(leader))
+    sizes = np.bincount(leader, minlength=len(leader))
+    chance = expected_links / np.maximum(sizes * (sizes - 1) / 2, 1)
+    crimes = pd.DataFrame(
+        {"series": number_series(leader, expected_links), "chance": chance[leader]}
+    )
+    return Links(pairs, crimes.join(_likeliest(pairs)), calibrated)
+
+
+def _likeliest(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Each linked crime's likeliest partner, and the probability."""
+    crimes = pairs[["earlier", "later"]].to_numpy()
+    probability = pairs["probability"].to_numpy().repeat(2)
+    both_ways = pd.DataFrame({"partner": crimes[:, ::-1].ravel(), "probability": probability})
+    return both_ways.groupby(crimes.ravel()).first()
+
+
+def _trees(unsolved: Unsolved) -> tuple[pd.DataFrame, np.ndarray]:
+    """The pairs that may lie in one tree; and each crime's cluster, known by its first crime."""
+    leader = np.arange(len(unsolved))
+    found = [(leader[:0], leader[:0], np.empty(0))]
+    for block in unsolved.blocks:
+        together = _together(unsolved, unsolved.follows, block)
         labels = average_linkage(squareform(together), 0.5)[0]
         leader[block] = block[np.unique(labels, return_index=True)[1]][labels]
-        best[block] = together.max(axis=1)
-        likeliest[block] = np.where(best[block] > 0, ids[block[together.argmax(axis=1)]], None)
-        at = np.nonzero(np.triu(together >= SMALLEST_LISTED))
-        links.append((ids[block[at[0]]], ids[block[at[1]]], scores[at], together[at]))
-
-    names = ["crime_1", "crime_2", "score", "probability"]
-    listed = pd.DataFrame(
-        dict(zip(names, map(np.concatenate, zip(*links, strict=True)), strict=True))
-    )
-    listed = listed.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
-    frame = pd.DataFrame({"crime": ids, "bayesian_series": number_series(leader, best)})
-    frame = frame.assign(likeliest_link=likeliest, probability=best.round(6))
-    return listed.round({"score": 4, "probability": 6}), frame
+        if unsolved.may_follow is not None:
+            lenient = LENIENCY * _together(unsolved, unsolved.may_follow, block)
+            together = np.where(together > 0.5, together, lenient)
+        earlier, later = np.nonzero(np.triu(together >= SMALLEST_WEIGHED))
+        found.append((block[earlier], block[later], together[earlier, later]))
+    earlier, later, together = map(np.concatenate, zip(*found, strict=True))
+    pairs = pd.DataFrame({"earlier": earlier, "later": later, "together": together})
+    return pairs.assign(score=unsolved.score(earlier, later)), leader
 
 
-def _evidence_elsewhere(unsolved: Unsolved) -> np.ndarray:
-    """The log of each crime's summed Bayes factors with earlier crimes in other blocks.
+def _together(unsolved: Unsolved, chances: np.ndarray, block: np.ndarray) -> np.ndarray:
+    neighbours = unsolved.neighbours[block]
+    inside = (neighbours >= 0) & (unsolved.block_of[neighbours] == unsolved.block_of[block[0]])
+    children, parents = np.nonzero(inside)[0], block.searchsorted(neighbours[inside])
+    follows = np.zeros((len(block), len(block)))
+    follows[children, parents] = chances[block][inside]
+    with serial_blas():
+        together = same_tree(follows)
+    np.fill_diagonal(together, 0)
+    return together
 
-    Its neighbours are summed exactly, and the many weaker pairs from an evenly spaced sample.
-    """
-    total = logsumexp(np.where(unsolved.crossing, unsolved.scores, -np.inf), axis=1)
-    if not unsolved.block_of.any():
-        return total
-    crimes = np.flatnonzero(unsolved.neighbours[:, -1] >= 0)
-    earliest, weakest = unsolved.earliest[crimes], unsolved.scores[crimes, -1]
-    reach, weak = crimes - earliest, np.full(len(crimes), -np.inf)
-    for step in range(SPOT_CHECKS):
-        others = earliest + (reach * (step + 0.5) / SPOT_CHECKS).astype(int)
-        scores = unsolved.score(crimes, others)
-        uncounted = (scores < weakest - 1e-9) & (
-            unsolved.block_of[others] != unsolved.block_of[crimes]
-        )
-        weak = np.logaddexp(weak, np.where(uncounted, scores, -np.inf))
-    total[crimes] = np.logaddexp(total[crimes], weak + np.log(reach / SPOT_CHECKS))
-    return total
+
+def _solved_pairs(unsolved: Unsolved) -> pd.DataFrame:
+    """The latest solved crimes, weighed as if unsolved, with whether each pair is `linked`."""
+    crimes, known = unsolved.line.crimes, unsolved.known
+    middles = np.nan_to_num(crimes.packed.geometry[known.solved, MIDDLE], nan=-np.inf)
+    latest = known.solved[np.argsort(middles, kind="stable")[-MOST_SOLVED:]]
+    line = arrange(crimes, np.sort(latest))
+    pairs = _trees(compare(line, known, unsolved.scorer))[0]
+    linked = known.share_an_offender(line.order[pairs["earlier"]], line.order[pairs["later"]])
+    return pairs.assign(linked=linked)
+
+
+def _features(pairs: pd.DataFrame) -> np.ndarray:
+    together = pairs["together"].clip(upper=0.999)
+    return np.column_stack([np.log(together), logit(together), pairs["score"]])

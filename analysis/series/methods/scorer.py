@@ -4,29 +4,43 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, logsumexp
+from scipy.special import logsumexp
 
-from analysis.runtime.seeds import derive_seed
-from analysis.series.data.crimes import Crimes
-from analysis.series.methods.kernels import FIRST_MO, NODES, SPATIAL, TEMPORAL, apply_curves
-from analysis.series.methods.measuring import measure
+from analysis.series.methods.kernels import NODES, SPATIAL, apply_curves
 
-UNTRAINED = (
-    "−1.5 ln(1 + km / 0.25) − ln(1 + days / 7), plus 1 for each MO column that matches and 4 times "
-    "any narratives' similarity, less a constant"
-)
+LEAST_HABIT = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
     """A pair's score is `base` plus each variable's curve; a missing value adds nothing.
 
-    With a `prior`, the score is a log Bayes factor. Without one it is only a similarity.
+    Attributes
+    ----------
+    curves : ndarray
+        A row for each variable, at `NODES`.
+    base : float
+    prior : float or None
+        The probability that two crimes within a year are linked. A scorer has one if it was
+        trained on solved crimes, and its score is then a log Bayes factor.
+    prior_shift : float or None
+        If the user gave the prior: its log-odds, less those of a link among the solved crimes.
+    spread : ndarray or None
+        The distance between linked crimes, as weights for `background.WIDTHS`.
+    links_exist : bool
+        False if the scorer was fitted to crimes that show no sign of following each other.
+    name, seed : str, int
+        How a trained scorer was made, so that it can be made again without some crimes.
     """
 
-    curves: np.ndarray  # a row for each variable, at `NODES`
+    curves: np.ndarray
     base: float = 0.0
     prior: float | None = None
+    prior_shift: float | None = None
+    spread: np.ndarray | None = None
+    links_exist: bool = True
+    name: str = ""
+    seed: int = 0
 
     def parts(self, evidence: np.ndarray | pd.DataFrame) -> np.ndarray:
         """Each variable's evidence for (above zero) or against each pair's link."""
@@ -37,11 +51,8 @@ class Scorer:
         return values
 
     def score(self, evidence: np.ndarray | pd.DataFrame) -> np.ndarray:
+        """Each pair's score."""
         return self.base + self.parts(evidence).sum(axis=1)
-
-    def probability(self, scores: np.ndarray | float) -> np.ndarray:
-        """The chance of a link under the prior; NaN for a mere similarity."""
-        return expit(scores + logit(self.prior or np.nan))
 
 
 def centred(curves: np.ndarray, base: float, unlinked: np.ndarray) -> Scorer:
@@ -54,17 +65,13 @@ def centred(curves: np.ndarray, base: float, unlinked: np.ndarray) -> Scorer:
     return Scorer(curves - shifts[:, None], base + shifts.sum())
 
 
-def untrained(crimes: Crimes, seed: int) -> Scorer:
-    """The similarity that `UNTRAINED` states."""
-    curves = np.zeros((len(crimes.variables), len(NODES)))
-    curves[SPATIAL], curves[TEMPORAL] = -1.5 * np.log1p(NODES / 0.25), -np.log1p(NODES / 7)
-    curves[FIRST_MO : FIRST_MO + len(crimes.mo)] = np.minimum(NODES, 1)
-    if "narrative" in crimes.variables:
-        curves[-1] = 4 * np.minimum(NODES, 1)
-    random = np.random.default_rng(derive_seed(seed, "untrained"))
-    first, second = random.integers(len(crimes), size=(2, 20_000))
-    differ = first != second
-    return Scorer(centred(curves, 0, measure(crimes, first[differ], second[differ])).curves)
+def rarity_curve(habit: float) -> np.ndarray:
+    """The evidence of a match, by the value's rarity: one over the share of crimes that have it.
+
+    An offender repeats a value with probability `habit`, and otherwise draws one as anyone would.
+    """
+    habit = max(habit, LEAST_HABIT)
+    return np.log(1 - habit + habit * np.maximum(NODES, 1))
 
 
 def nearest_in_space(n_variables: int) -> Scorer:

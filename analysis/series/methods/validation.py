@@ -1,112 +1,115 @@
-"""Cross-validation by group of co-offenders, so that no series is on both sides of a split."""
+"""Two tests of the trained models: forward in time, and on pairs from held-out groups."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
-from analysis.models.metrics import auc
+from analysis.models.metrics import auc, roc_curve
 from analysis.runtime.cache import cached
 from analysis.runtime.seeds import derive_seed
 from analysis.series.data.crimes import Crimes
 from analysis.series.data.known import KnownSeries
-from analysis.series.methods.fitting import fit_scorers
-from analysis.series.methods.pairs import PairSample, deal_groups, linked_groups, pairs_among
-from analysis.series.methods.scorer import Scorer, nearest_in_space
-from analysis.series.methods.search import best_series
+from analysis.series.methods.fitting import ADDITIVE, NAIVE_BAYES
+from analysis.series.methods.forward import NEAREST, TOPS, Forward, look_forward
+from analysis.series.methods.models import refit_in_folds
+from analysis.series.methods.pairs import PairSample, pairs_among
+from analysis.series.methods.scorer import nearest_in_space
 
-NEAREST = "nearest in space"
-TOPS, FALSE_POSITIVES, RESAMPLES = (1, 10, 50), 0.05, 1000
-MOST_QUERIES = 1000  # in each fold
+FALSE_POSITIVES, CHANCE = 0.05, "chance"
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """`scores` has a column for each method, and `pairs` each row's y, weight and group. `ranks`
-    has the rank of each held-out crime's own series, indexed by its group."""
+    """`scores` has a column for each method and `pairs` each row's y, weight and group. `measures`
+    has a row for each method. `estimates` has the `value`, `low` and `high` of the splines' shares,
+    and `gains` those of their leads over rivals, with whether each `beats` its rival."""
 
     scores: pd.DataFrame
     pairs: pd.DataFrame
-    ranks: pd.DataFrame
-    all_unlinked: float
-    n_series: int
+    forward: Forward | None
     folds: int
-    seed: int
+    measures: pd.DataFrame
+    estimates: pd.DataFrame
+    gains: pd.DataFrame
 
-    def found(self) -> pd.DataFrame:
-        """For each link, indexed by group: whether it beats all but 5% of the unlinked pairs."""
-        linked = self.pairs["y"] == 1
-        bars = self.scores[~linked].quantile(1 - FALSE_POSITIVES, interpolation="higher")
-        return (self.scores[linked] > bars).set_axis(self.pairs["group"][linked])
+    def roc(self, method: str) -> tuple[np.ndarray, np.ndarray]:
+        return roc_curve(self.pairs["y"], self.scores[method])
 
-    def measures(self) -> pd.DataFrame:
-        found, weights = self.found(), self.pairs["weight"][self.pairs["y"] == 1].to_numpy()
-        areas = self.scores.apply(lambda scores: auc(self.pairs["y"], scores))
-        tops = {f"top_{k}": (self.ranks <= k).mean() for k in TOPS}
-        weighted = found.T @ weights / weights.sum()
-        return pd.DataFrame(
-            {"auc": areas, "links_found": found.mean(), "weighted": weighted} | tops
-        )
-
-    def interval(self, values: pd.Series) -> np.ndarray:
-        """A 95% interval for the mean, from resampling the groups that index the values."""
-        totals = values.groupby(level=0).agg(["sum", "size"]).to_numpy(float)
-        random = np.random.default_rng(derive_seed(self.seed, "resample groups"))
-        sums = (random.choice(totals, len(totals)).sum(axis=0) for _ in range(RESAMPLES))
-        return np.quantile([hits / size for hits, size in sums], [0.025, 0.975])
+    def found_by_rank(self) -> pd.DataFrame:
+        """By rank: the share of the forward test's series that each method puts so high."""
+        ranks = self.forward.ranks if self.forward else pd.DataFrame()
+        return pd.DataFrame({top: (ranks <= top).mean() for top in range(1, TOPS[-1] + 1)}).T
 
 
 @cached
 def hold_out(
     crimes: Crimes, known: KnownSeries, pairs: PairSample, combine: str, folds: int, seed: int
 ) -> HeldOut | None:
-    """Refit without each fold's groups. Score pairs within the fold, and look for its crimes'
-    series among all the known ones."""
-    folds = min(folds, linked_groups(known, pairs) // 2)
-    fold_of = deal_groups(known, pairs, folds, seed)
-    in_a_series = np.isin(
-        np.arange(len(crimes)), known.members[np.repeat(known.sizes > 1, known.sizes)]
-    )
-    scores, facts, ranks = [], [], []
-    for fold in range(folds):
-        own_seed, held_out = derive_seed(seed, "fold", fold), fold_of == fold
-        train = pairs_among(crimes, known, pairs, (fold_of >= 0) & ~held_out, own_seed)
-        test = pairs_among(crimes, known, pairs, held_out, own_seed)
-        if not (train.all_unlinked and test.all_unlinked):
+    """None if some fold has no unlinked pair."""
+    scores, facts = [], []
+    for fold, (held_out, scorers) in enumerate(refit_in_folds(crimes, known, pairs, folds, seed)):
+        test = pairs_among(crimes, known, pairs, held_out, derive_seed(seed, "fold", fold))
+        if not test.all_unlinked:
             return None
-        scorers = fit_scorers(train, own_seed) | {NEAREST: nearest_in_space(test.X.shape[1])}
+        scorers = scorers | {NEAREST: nearest_in_space(test.X.shape[1])}
         scores.append(pd.DataFrame({name: each.score(test.X) for name, each in scorers.items()}))
         groups = known.groups[test.first]
         facts.append(pd.DataFrame({"y": test.y, "weight": test.weight, "group": groups}))
-
-        queries = np.flatnonzero(held_out & in_a_series)
-        queries = np.random.default_rng(own_seed).permutation(queries)[:MOST_QUERIES]
-        found = {
-            name: true_ranks(
-                crimes, known, each, queries, "maximum" if name == NEAREST else combine
-            )
-            for name, each in scorers.items()
-        }
-        ranks.append(pd.DataFrame(found, known.groups[queries]))
+    if not scores:
+        return None
     all_scores, all_facts = (pd.concat(each, ignore_index=True) for each in (scores, facts))
-    return HeldOut(
-        all_scores, all_facts, pd.concat(ranks), pairs.all_unlinked, len(known), folds, seed
-    )
+    forward = look_forward(crimes, known, pairs, combine, seed)
+    judged = judge(all_scores, all_facts, forward)
+    return HeldOut(all_scores, all_facts, forward, len(scores), *judged)
 
 
-def true_ranks(
-    crimes: Crimes, known: KnownSeries, scorer: Scorer, queries: np.ndarray, combine: str
-) -> np.ndarray:
-    """Where each solved crime's own series ranks once it is taken out; infinity past the top 50.
+def judge(
+    scores: pd.DataFrame, pairs: pd.DataFrame, forward: Forward | None
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    linked = pairs["y"] == 1
+    bars = scores[~linked].quantile(1 - FALSE_POSITIVES, interpolation="higher")
+    found = (scores[linked] > bars).set_axis(pairs["group"][linked]).astype(float)
+    weights = pairs["weight"][linked].to_numpy()
+    areas = scores.apply(lambda column: auc(pairs["y"], column))
+    weighted = found.T @ weights / weights.sum()
+    measures = pd.DataFrame({"auc": areas, "links_found": found.mean(), "weighted": weighted})
+    measures.loc[CHANCE] = 0.5, FALSE_POSITIVES, FALSE_POSITIVES
 
-    Its series comes last among those that tie, so a model that can't tell gets no credit.
+    hits = {"links_found": found.assign(**{CHANCE: FALSE_POSITIVES})}
+    compared = [("links_found", NAIVE_BAYES), ("links_found", NEAREST)]
+    for top in TOPS:
+        name = f"top_{top}"
+        if forward:
+            hits[name] = (
+                (forward.ranks <= top).astype(float).assign(**{CHANCE: forward.chance[top]})
+            )
+        measures[name] = hits[name].mean() if forward else np.nan
+    compared += [("top_1", NEAREST)] if forward else []
+
+    estimates = pd.DataFrame({name: estimate(each[ADDITIVE]) for name, each in hits.items()}).T
+    gains = []
+    for name, rival in compared:
+        gain, over_chance = (
+            estimate(hits[name][ADDITIVE] - hits[name][other]) for other in (rival, CHANCE)
+        )
+        beats = gain["low"] > 0 and over_chance["low"] > 0
+        gains.append({"measure": name, "rival": rival, **gain, "beats": beats})
+    return measures, estimates.clip(0, 1), pd.DataFrame(gains)
+
+
+def estimate(values: pd.Series) -> dict[str, float]:
+    """The mean and its 95% interval, where only the groups that index the values are independent.
+
+    The variance is the jackknife's over groups, plus that of one more case, so that a few cases
+    that happen to agree don't make a narrow interval.
     """
-    best = best_series(
-        crimes, scorer, queries, known.members, TOPS[-1] + 1, starts=known.starts, combine=combine
-    )
-    memberships = np.repeat(np.arange(len(known)), known.sizes) * len(crimes) + known.members
-    own = np.isin(best.series * len(crimes) + queries[:, None], memberships)
-    own_score = np.where(own, best.scores, -np.inf).max(axis=1, keepdims=True)
-    ranks = 1.0 + ((best.scores >= own_score) & ~own).sum(axis=1)
-    cut_off = (best.series[:, -1] >= 0) & (own_score[:, 0] <= best.scores[:, -1])
-    return np.where(cut_off | (ranks > TOPS[-1]), np.inf, ranks)
+    totals, sizes = values.groupby(level=0).agg(["sum", "size"]).to_numpy(float).T
+    mean, n_groups = float(values.mean()), len(sizes)
+    if n_groups < 2:
+        return {"value": mean, "low": -1.0, "high": 1.0}
+    without = (totals.sum() - totals) / (sizes.sum() - sizes)
+    variance = (n_groups - 1) * without.var() + 1 / len(values) ** 2
+    reach = float(stdtrit(n_groups - 1, 0.975) * np.sqrt(variance))
+    return {"value": mean, "low": max(mean - reach, -1), "high": min(mean + reach, 1)}

@@ -12,6 +12,7 @@ from analysis.display import (
     Result,
     Table,
     Unavailable,
+    listing,
     new_panels,
     prose,
     series_style,
@@ -19,9 +20,11 @@ from analysis.display import (
 )
 from analysis.series.data.crimes import Crimes
 from analysis.series.data.known import KnownSeries
+from analysis.series.methods.hawkes import Trigger
 from analysis.series.methods.kernels import NODES
 from analysis.series.methods.models import FEWEST_GROUPS, FEWEST_PAIRS, Fits, train
-from analysis.series.methods.scorer import UNTRAINED, Scorer
+from analysis.series.methods.scorer import Scorer
+from analysis.series.results.facts import distance
 from analysis.series.results.pairs import Pairs
 
 MOST_MO_DRAWN = 8
@@ -32,7 +35,7 @@ AXES = {
     "tod": "tod (hours)",
     "dow": "dow (days)",
     "TIMERANGE": "TIMERANGE (hours)",
-    "narrative": "narrative (cosine)",
+    "narrative": "narrative (likeness)",
 }
 LOG_ABOVE = {"spatial": 0.1, "temporal": 1, "TIMERANGE": 1}
 
@@ -56,20 +59,23 @@ class Models(Result):
         return self.fits.fitted
 
     def figures(self) -> dict[str, Any]:
-        """The prior, and each variable's strength."""
+        """The prior and each variable's strength, or what the trigger is like."""
+        if trigger := self.fits.trigger:
+            figures = {name: value for name, value in vars(trigger).items() if name != "scorer"}
+            return figures | {"found": self.scorer.links_exist}
         return {"prior": self.scorer.prior, "strengths": self.fits.strengths.to_dict()}
 
     def summary(self) -> Prose:
-        """The strongest variable, or why nothing was trained."""
-        if not self.fitted:
+        """The strongest variable or, with too few links to learn from, the trigger."""
+        if trigger := self.fits.trigger:
             return prose(
-                "**No model was trained.** That takes {pairs} linked pairs from {groups} separate "
-                "groups of offenders; the links here number {linked}. Pairs are ranked by an "
-                "untrained similarity instead: {formula}.",
+                "{finding} The model was fitted to the crimes themselves: learning from solved "
+                "ones takes {pairs} linked pairs from {groups} separate groups of offenders, and "
+                "the links here number {linked}.",
+                finding=_describe_trigger(trigger),
                 pairs=FEWEST_PAIRS,
                 groups=FEWEST_GROUPS,
                 linked=self.pairs.sample.linked,
-                formula=UNTRAINED,
             )
         return prose(
             "Of the variables, **{strongest} says most about a link**. {pairs} The prior that two "
@@ -136,6 +142,31 @@ class Models(Result):
         ax.set(xlabel="Match (filled) or not (open)", ylim=_at_least(ax.get_ylim()))
 
 
+def _describe_trigger(trigger: Trigger) -> Prose:
+    if not trigger.scorer.links_exist:
+        return prose(
+            "**No crime can be seen to follow from another**: the places that are always busy "
+            "explain these crimes about as well as a self-exciting model does."
+        )
+    habits = [
+        prose("{name} {share:.0%}", name=name, share=share)
+        for name, share in trigger.habits.items()
+    ]
+    return prose(
+        "A self-exciting model finds that **about {share:.0%} of the crimes follow an earlier "
+        "one**, half of those within {distance} and half within {days:.1f} days. The rest are "
+        "background. {habits}",
+        share=trigger.share,
+        distance=distance(round(1000 * trigger.km, -1)),
+        days=trigger.days,
+        habits=prose(
+            "How often one copies from the crime that it follows: {habits}.", habits=listing(habits)
+        )
+        if habits
+        else "",
+    )
+
+
 def _at_least(limits: tuple[float, float]) -> tuple[float, float]:
     """A weak variable must look weak, and a straight line's far end mustn't flatten the rest."""
     return max(min(limits[0], -1), -7), max(limits[1], 1)
@@ -144,7 +175,7 @@ def _at_least(limits: tuple[float, float]) -> tuple[float, float]:
 def fit_models(
     crimes: Crimes, known: KnownSeries, pairs: Pairs, prior: float | None = None, seed: int = 0
 ) -> Models:
-    """Learn from the solved crimes what makes a link.
+    """Learn from the solved crimes what makes a link; with too few, fit a self-exciting model.
 
     Parameters
     ----------
@@ -153,7 +184,7 @@ def fit_models(
     pairs : Pairs
     prior : float, optional
         The probability that two crimes within a year are linked. Left out: their share among the
-        solved crimes.
+        solved crimes, and how many unsolved crimes are known offenders' work is estimated.
     seed : int
 
     Returns

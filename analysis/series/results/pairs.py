@@ -29,8 +29,7 @@ class Pairs(Result):
         """What pairs.csv holds."""
         sample = self.sample
         ids = {"crime_1": crimes.ids[sample.first], "crime_2": crimes.ids[sample.second]}
-        evidence = sample.X.astype(dict.fromkeys(crimes.mo, "Int64"))
-        return pd.DataFrame(ids | {"y": sample.y, "weight": sample.weight}).join(evidence)
+        return pd.DataFrame(ids | {"y": sample.y, "weight": sample.weight}).join(sample.X)
 
     def figures(self) -> dict[str, Any]:
         """The numbers of pairs, and the links' total weight."""
@@ -49,6 +48,7 @@ class Pairs(Result):
     def table(self) -> Table | Unavailable:
         """Each variable's mean in both kinds of pair."""
         means = self.sample.means().dropna(thresh=2).rename(columns=HEADERS)
+        means = means.drop([f"{name}_rarity" for name in means.index], errors="ignore")
         if means.empty:
             return Unavailable("there is no pair of solved crimes")
         caption = (
