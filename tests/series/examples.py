@@ -5,15 +5,25 @@ def every_result(crimes, known):
     pairs = series.make_pairs(crimes, known)
     models = series.fit_models(crimes, known, pairs)
     unsolved = series.compare_unsolved(crimes, known, models.scorer)
-    return {
-        "overview": series.Overview(crimes, known),
-        "pairs": pairs,
-        "models": models,
+    headlines = {
         "candidates": series.rank_candidates(crimes, known, models.scorer),
-        "clusters": series.cluster(unsolved),
         "posterior": series.link_probabilities(unsolved),
-        "validation": series.validate(crimes, known, models, folds=2),
+        "repeats": series.near_repeats(crimes, permutations=19),
+        "spots": series.hot_spots(unsolved),
+        "validation": series.validate(crimes, known, models),
     }
+    sheets = [*headlines["candidates"].sheets(1), *headlines["posterior"].sheets(1)]
+    return (
+        headlines
+        | dict(enumerate(sheets))
+        | {
+            "findings": series.Findings(**headlines),
+            "overview": series.Overview(crimes, known),
+            "pairs": pairs,
+            "models": models,
+            "clusters": series.cluster(unsolved),
+        }
+    )
 
 
 def simulated(size):

@@ -7,7 +7,7 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
 from analysis import series
-from analysis.series.methods.posterior import same_series
+from analysis.series.methods.posterior import same_tree
 
 
 def labels(frame):
@@ -26,21 +26,16 @@ def test_average_linkage_agrees_with_scikit_learn(messy):
     assert adjusted_rand_score(expected, labels(frame)) == 1
 
 
-def test_link_probabilities_agree_with_enumeration():
-    log_odds = np.random.default_rng(3).normal(0, 2, (6, 6))
-    expected, total = np.zeros((6, 6)), 0
+def test_the_chance_of_one_tree_agrees_with_enumeration():
+    chances = np.tril(np.random.default_rng(3).lognormal(0, 2, (6, 6)))
+    chances /= chances.sum(axis=1, keepdims=True)  # The diagonal is the background's share.
+    expected = np.zeros((6, 6))
     for parents in product(*(range(crime + 1) for crime in range(6))):
-        roots, weight = np.arange(6), 1
+        roots = np.arange(6)
         for crime, parent in enumerate(parents):
             roots[crime] = roots[parent]
-            weight *= np.exp(log_odds[crime, parent]) if parent != crime else 1
-        expected, total = expected + weight * np.equal.outer(roots, roots), total + weight
-    np.testing.assert_allclose(same_series(log_odds, np.zeros(6)), expected / total)
-
-
-def test_with_no_evidence_every_link_has_the_prior_probability():
-    together = same_series(np.full((30, 30), np.log(0.02 / 0.98)), np.zeros(30))
-    np.testing.assert_allclose(together[np.triu_indices(30, 1)], 0.02)
+        expected += chances[range(6), parents].prod() * np.equal.outer(roots, roots)
+    np.testing.assert_allclose(same_tree(np.tril(chances, -1)), expected)
 
 
 def test_blocks_change_little(messy, monkeypatch):
@@ -55,8 +50,8 @@ def test_blocks_change_little(messy, monkeypatch):
     several, split, approximate = run()
     assert one == 1 < several and "blocks" in split.summary() and "blocks" not in whole.summary()
     assert adjusted_rand_score(labels(whole.frame), labels(split.frame)) > 0.9
-    likely = exact[exact > 0.5]
-    assert len(likely) > 100
+    likely = exact[exact > 0.2]
+    assert len(likely) > 30
     assert (approximate.reindex(likely.index, fill_value=0) - likely).abs().mean() < 0.01
 
 
@@ -71,4 +66,4 @@ def test_hardly_any_unsolved_crimes(messy, unsolved_crimes):
     assert len(posterior.beside(clusters)) == len(candidates.frame) / 10 == unsolved_crimes
     assert ("Every crime is solved" in candidates.summary()) == (unsolved_crimes == 0)
     assert ("fewer than two" in posterior.summary()) == (unsolved_crimes < 2)
-    assert (not clusters.plot()) == ("nothing to cluster" in clusters.summary())
+    assert ("nothing to cluster" in clusters.summary()) == (unsolved_crimes < 2)

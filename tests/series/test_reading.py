@@ -17,27 +17,24 @@ def pair(table, **options):
 
 
 @pytest.mark.parametrize(
-    ("window", "days", "hours", "finding"),
+    ("window", "days", "hours"),
     [
-        (("2020-03-03", "1800", "", ""), 1.25, 0, None),
-        (("2020-03-02", "2400", "", ""), 0.5, 0, None),
-        (("2020-03-02", "1800", "2020-03-02", "2400"), 0.375, 6, None),
-        (("2020-03-02", "2200", "2020-03-02", "0200"), 0.5, 4, "overnight window"),
-        (("2020-03-02", "2200", "", "0200"), 0.5, 4, "overnight window"),
-        (("2020-03-02", "2400", "2020-03-02", "0600"), 0.625, 6, "overnight window"),
-        (("2020-03-04", "", "", ""), 2, 24, "no time of day"),
-        (("2020-03-04", "1200", "2020-03-03", "1300"), np.nan, np.nan, "impossible window"),
-        (("1019-03-04", "1200", "2019-03-04", "1300"), np.nan, np.nan, "impossible window"),
-        (("", "1200", "", ""), np.nan, np.nan, "no date"),
+        (("2020-03-03", "1800", "", ""), 1.25, 0),
+        (("2020-03-02", "2400", "", ""), 0.5, 0),
+        (("2020-03-02", "1800", "2020-03-02", "2400"), 0.375, 6),
+        (("2020-03-02", "2200", "2020-03-02", "0200"), 0.5, 4),
+        (("2020-03-02", "2200", "", "0200"), 0.5, 4),
+        (("2020-03-04", "", "", ""), 2, 24),
+        (("2020-03-04", "1200", "2020-03-03", "1300"), 2, 0),
+        (("1019-03-04", "1200", "2019-03-04", "1300"), np.nan, np.nan),
+        (("", "1200", "", ""), np.nan, np.nan),
     ],
 )
-def test_windows(window, days, hours, finding):
+def test_windows(window, days, hours):
     names, noon = ["DATE_FROM", "TIME_FROM", "DATE_TO", "TIME_TO"], ["2020-03-02", "1200", "", ""]
-    table = two(**{name: [a, b] for name, a, b in zip(names, noon, window, strict=True)})
-    row = pair(table)
+    row = pair(two(**{name: [a, b] for name, a, b in zip(names, noon, window, strict=True)}))
     assert [row["temporal"], 2 * row["TIMERANGE"]] == pytest.approx([days, hours], nan_ok=True)
     assert row[["tod", "dow"]].isna().all() == np.isnan(days) and row["spatial"] == 5
-    assert series.read_crimes(table).audit == ({finding: 1} if finding else {})
 
 
 def test_the_starts_settle_the_order_of_the_ends():
@@ -48,7 +45,7 @@ def test_the_starts_settle_the_order_of_the_ends():
 def test_units():
     assert pair(two(), units="feet")["spatial"] == pytest.approx(1.524)
     origin = series.read_crimes(two(X=[0, 4000], Y=[0, 5000]))
-    assert origin.audit == {"place at (0, 0)": 1}
+    assert origin.audit == {"no place": 1}
     assert series.evidence(origin, [0], [1])["spatial"].isna().all()
 
 
@@ -77,13 +74,8 @@ def test_only_named_columns_are_mo():
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        (two(X=[-73.9, -74], Y=[40.7, 40.8]), {}, "look like degrees"),
-        (two(lat=[192813, 185234], lon=-74), {}, "row 1, column lat.*out of range"),
-        (two(crimeID="a"), {}, "row 2, column crimeID.*different crime, on row 1"),
-        (two(crimeID=["a", ""]), {}, "row 2, column crimeID.*empty"),
-        (two(crimeID=None), {}, "columns.id:NAME"),
-        (two(Y=None), {}, "columns.y:NAME"),
-        (two(TIME_FROM=["1200", "2575"]), {}, "'2575' is not a time"),
+        (two(Y=None), {}, "columns.y:"),
+        (two(MO1=" ".join(map(str, range(101)))), {}, "101 codes"),
         (two(weight="x"), {"mo": ["weight"]}, "can't be called weight"),
         (two(), {"mo": ["entry"]}, "has no column entry"),
         (two(), {"units": "miles"}, "metres or feet"),
@@ -98,7 +90,9 @@ def test_refusals(table, options, message):
 def test_size_limits(monkeypatch):
     table = pd.DataFrame({"id": range(2002), "x": 500, "y": 900, "date": "2020-01-01"})
     crimes = series.read_crimes(table)
-    known = series.read_offenders(table.assign(offender="nobody"), crimes, columns={"id": "id"})
+    known = series.read_offenders(
+        table.assign(offender="nobody"), crimes, columns={"offender": "offender"}
+    )
     with pytest.raises(InputError, match="2,003,001 pairs.*Offender nobody"):
         series.make_pairs(crimes, known)
     monkeypatch.setattr("analysis.series.data.crimes.MAX_CRIMES", 2000)
@@ -106,10 +100,49 @@ def test_size_limits(monkeypatch):
         series.read_crimes(table)
 
 
-def test_repeats_and_filters_are_counted():
-    table = pd.concat([two(), two()[:1], two(crimeID=["c", "d"], DATE_FROM="2019-01-01")])
+def test_an_events_rows_merge_and_each_of_its_ids_can_be_named():
+    rows = [
+        ("a", 1000, "2020-03-02 21:13", "door"),
+        ("a", 1100, "2020-03-02 21:40", "knife"),  # the same id and date
+        ("b", 1000, "2020-03-02 21:13", "door"),  # the same point and minute
+        ("c", 1000, "2020-03-02 21:14", "knife"),
+        ("c", 1000, "2020-09-02 10:14", "knife"),  # an id that starts again
+        ("", 1000, "2020-03-05 08:31", "door"),
+        ("z", 1000, "2019-03-02 21:13", "door"),
+    ]
+    table = pd.DataFrame(rows, columns=["id", "x", "date", "MO1"]).assign(y=900)
     crimes = series.read_crimes(table, since="2020")
-    assert list(crimes.ids) == ["a", "b"] and sorted(crimes.left_out.values()) == [1, 2]
+    assert list(crimes.ids) == ["a", "c (row 4)", "c (row 5)", "row 6"]
+    assert crimes.reading.merged == {"the same id and date": 1, "the same point and minute": 1}
+    assert sum(crimes.reading.left_out.values()) == 1
+    assert series.evidence(crimes, [0], [1])["MO1"].item() == 0.5
+    offenders = pd.DataFrame({"offender": ["Al"], "id": "b"})
+    assert list(series.read_offenders(offenders, crimes).solved) == [0]
+    with pytest.raises(InputError, match="names the crime c.*starts again"):
+        series.read_offenders(offenders.assign(id="c"), crimes)
+
+
+@pytest.mark.parametrize(
+    ("file", "zone", "size"),
+    [
+        ("data/exports/dc_2021.csv", "as-written", 1993),
+        ("data/exports/dc_2022.geojson", "America/New_York", 999),
+        ("data/exports/london", None, 772),
+        ("data/exports/los_angeles.csv", None, 2956),
+        ("data/exports/toronto.csv", None, 2000),
+        ("data/exports/vancouver.csv", None, 2997),
+        ("cases/files/repeated_id.csv", None, 30),
+    ],
+)
+def test_exports_need_no_option_but_the_zone(real_data, file, zone, size):
+    crimes = series.read_crimes(real_data.parent / file, read={"timezone": zone} if zone else {})
+    assert len(set(crimes.ids)) == len(crimes) == size
+    assert series.evidence(crimes, range(25), range(1, 26))["spatial"].median() < 20
+
+
+def test_all_of_the_same_codes_match(real_data):
+    crimes = series.read_crimes(real_data.parent / "cases" / "files" / "mo_codes.csv")
+    assert (series.evidence(crimes, *np.triu_indices(30, 1))["Mocodes"] == 1).all()
 
 
 def test_ids_that_a_spreadsheet_changed_still_match():

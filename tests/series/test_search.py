@@ -1,8 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from analysis import series
+from analysis.series.data.packed import MIDDLE
+from analysis.series.methods.kernels import CLOSEST
 from analysis.series.methods.scorer import NODES, Scorer
+from analysis.series.methods.search import Blinds
 
 
 def all_scores(crimes, scorer):
@@ -55,13 +59,43 @@ def test_candidates_agree_with_brute_force_and_their_evidence_adds_up(messy, com
     assert (frame["evidence_tod"][frame["against"].str.contains("tod")] < 0).all()
 
 
-def test_with_no_solved_crime_the_stated_similarity_ranks_the_other_crimes():
-    crimes = series.read_crimes(series.simulate(1, 40)[0].dropna())
-    known = series.read_offenders(None, crimes)
-    models = series.fit_models(crimes, known, series.make_pairs(crimes, known))
-    frame = series.rank_candidates(crimes, known, models.scorer, top=50).frame
-    assert len(frame) == len(crimes) * (len(crimes) - 1) and frame["probability"].isna().all()
-    X = series.evidence(crimes, frame["crime"], frame["crimes"])
-    stated = X.filter(like="MO").sum(axis=1) - 1.5 * np.log1p(X["spatial"] / 0.25)
-    assert np.ptp(stated - np.log1p(X["temporal"] / 7) - frame["score"]) < 1e-3
-    assert "no model was trained" in series.validate(crimes, known, models).summary()
+def test_a_query_cannot_see_what_it_is_blind_to(messy):
+    crimes, known, scorer = messy.crimes, messy.known, messy.models.scorer
+    queries, middles = known.solved[::9], crimes.packed.geometry[:, MIDDLE]
+    rows = np.c_[known.groups[queries], middles[queries] - 5, middles[queries] + 30]
+    best = series.best_series(
+        crimes,
+        scorer,
+        queries,
+        known.members,
+        3,
+        starts=known.starts,
+        explain=True,
+        blinds=Blinds(known.groups, rows),
+    )
+    scores = all_scores(crimes, scorer)[queries]
+    scores[
+        (known.groups == rows[:, :1]) | ((rows[:, 1:2] < middles) & (middles < rows[:, 2:]))
+    ] = -np.inf
+    expected = np.maximum.reduceat(scores[:, known.members], known.starts[:-1], axis=1)
+    np.testing.assert_allclose(best.scores, -np.sort(-expected)[:, :3], atol=1e-9)
+    closest = best.facts[..., CLOSEST].astype(int)
+    np.testing.assert_allclose(np.take_along_axis(scores, closest, 1), best.scores, atol=1e-9)
+
+
+def test_the_facts_of_a_lead_are_those_of_the_files(real, real_data):
+    table = pd.read_csv(real_data / "series" / "crimes.csv", dtype={"MO1": str}, index_col=0)
+    frame = series.rank_candidates(real.crimes, real.known, real.models.scorer).frame
+    one, other = (table.loc[frame[side]].reset_index() for side in ("crime", "closest_crime"))
+    metres = np.hypot(one["X"] - other["X"], one["Y"] - other["Y"])
+    first, second = (
+        pd.to_datetime(side["DATE_FROM"]) + pd.to_timedelta(side["TIME_FROM"] // 2400, "D")
+        for side in (one, other)
+    )
+    days = (first - second).dt.days.abs()
+    np.testing.assert_allclose(frame["metres"], metres, atol=0.51)
+    np.testing.assert_allclose(frame["days_apart"], days)
+    assert (frame["shared_mo"].str.contains("MO2") == (one["MO2"] == other["MO2"])).all()
+    share = (table["MO1"] == "27").mean()
+    words = f"0 m and 1 day from C:296; same MO1 (27), which {share:.0%} of crimes share; same MO2"
+    assert frame["why"][frame["crime"] == "C:433"].iloc[0].startswith(words)

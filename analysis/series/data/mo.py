@@ -14,7 +14,7 @@ MAX_MO, MAX_CODES_IN_CELL = 30, 100
 HOMEWORK_MO = ("LOC", "POA", "MOA")
 USUAL_NAME = re.compile(r"mo\d+|loc|poa|moa|mocodes")
 CODE = r"[a-z]{0,3}\d+[a-z]?"
-RUN_OF_CODES = re.compile(rf"{CODE}(?:[\s,/]+{CODE})+")
+RUN_OF_CODES = re.compile(rf"{CODE}(?:[\s,/]+{CODE})+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ def encode_mo(columns: pd.DataFrame) -> Codes:
     labels: list[str] = []
     rarities: list[float] = []
     for at, (name, column) in enumerate(columns.items()):
-        text_of, texts = pd.factorize(column.str.lower())
+        text_of, texts = pd.factorize(column)
         sets = _split_cells(str(name), texts.tolist())
         counts: dict[str, int] = {}
         known = 0
@@ -82,7 +82,8 @@ def _split_cells(name: str, texts: list[str]) -> list[tuple[str, ...]]:
     sets = []
     for text in texts:
         parts = [part.strip() for part in re.split(separator, text)]
-        codes = {code for part in parts for code in _codes_in(part)} - {"", "unknown"}
+        listed = (code for part in parts for code in _codes_in(part))
+        codes = {code for code in listed if code.lower() not in ("", "unknown")}
         if len(codes) > MAX_CODES_IN_CELL:
             raise InputError(
                 f"A cell of the MO column {name} lists {len(codes):,} codes, and the most is "
@@ -97,20 +98,23 @@ def _codes_in(part: str) -> list[str]:
 
 
 def _respell(sets: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """A spreadsheet turns a lone 0344 into 344 or 344.0. Each takes its fullest spelling."""
-    spellings = sorted({code.removesuffix(".0") for own in sets for code in own}, key=len)
-    fullest = {code.lstrip("0"): code for code in spellings if code.isdigit()}
+    """Case is ignored, and a spreadsheet turns a lone 0344 into 344 or 344.0. So each code takes
+    the longest of its spellings."""
 
-    def respelt(code: str) -> str:
+    def key(code: str) -> str:
         digits = code.removesuffix(".0")
-        return fullest[digits.lstrip("0")] if digits.isdigit() else code
+        return digits.lstrip("0") if digits.isdigit() else code.lower()
 
-    return [tuple(sorted(set(map(respelt, own)))) for own in sets]
+    codes = sorted({code for own in sets for code in own}, key=lambda code: (len(code), code))
+    spelling = {key(code): code.removesuffix(".0") for code in codes}
+    respelt = {code: spelling[key(code)] for code in codes}
+    return [tuple(sorted({respelt[code] for code in own})) for own in sets]
 
 
 def _commas_separate(texts: list[str]) -> bool:
     """In a label such as "hands, fist or feet", the parts never stand in another cell."""
-    split = [{part.strip() for part in text.split(",")} for text in texts]
+    distinct = {text.lower() for text in texts}
+    split = [{part.strip() for part in text.split(",")} for text in distinct]
     cells_with = pd.Series([part for parts in split for part in parts]).value_counts().to_dict()
     lists = [parts for parts in split if len(parts) > 1]
     recombined = sum(all(cells_with[part] > 1 for part in parts) for parts in lists)

@@ -34,13 +34,14 @@ FLOOR = -50.0
 class Chances:
     """`probabilities` has a row for each unsolved crime. `known_share` of those crimes are known
     offenders' work, with a 95% `interval`; of the rehearsed ones, `solved_share` were. If
-    `capped`, the first share may not pass the second."""
+    `capped`, the first share may not pass the second. If `given`, it follows from the prior."""
 
     probabilities: np.ndarray
     known_share: float
     interval: tuple[float, float]
     solved_share: float
     capped: bool
+    given: bool
 
 
 def calibrate(
@@ -65,8 +66,8 @@ def calibrate(
         first_groups = known.groups[best.facts[:, 0, CLOSEST].astype(int)]
         belief = _weigh_shares(ratios, first_groups, matched, capped)
     else:
-        given = expit(logit(matched.solved_share) + scorer.prior_shift)
-        belief = np.eye(len(SHARES))[np.abs(SHARES[1:] - given).argmin() + 1]
+        implied = expit(logit(matched.solved_share) + scorer.prior_shift)
+        belief = np.eye(len(SHARES))[np.abs(SHARES[1:] - implied).argmin() + 1]
     by_known = np.zeros(len(ratios))
     shares = SHARES.clip(1 / (len(ratios) + 2))  # No sample can show that the share is nil.
     for share, weight in zip(shares[belief > 1e-6], belief[belief > 1e-6], strict=True):
@@ -74,7 +75,8 @@ def calibrate(
 
     scaled = probabilities * (by_known / if_alike.clip(1e-9))[:, None]
     low, high = np.quantile(SHARES, [0.025, 0.975], weights=belief, method="inverted_cdf")
-    return Chances(scaled, float(belief @ SHARES), (low, high), matched.solved_share, capped)
+    share, given = float(belief @ SHARES), scorer.prior_shift is not None
+    return Chances(scaled, share, (low, high), matched.solved_share, capped, given)
 
 
 def _features(known: KnownSeries, best: Best) -> np.ndarray:

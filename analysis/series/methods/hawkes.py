@@ -14,7 +14,6 @@ from analysis.runtime.seeds import derive_seed
 from analysis.series.data.crimes import Crimes
 from analysis.series.methods.background import (
     TINY,
-    WIDTHS,
     Scenes,
     Survey,
     bumps,
@@ -98,16 +97,22 @@ def fit_trigger(crimes: Crimes, seed: int) -> Trigger:
     densities = explain(scenes, scorer)[0]
     weights = mix(densities)
     gain = trigger_gain(densities, weights)
-    within_km = 1 - (1 + (NODES[:, None] / WIDTHS) ** 2) ** -2
-    within_days = 1 - np.exp(-NODES[:, None] / LIFETIMES)
+    suspects = scenes.suspects.evidence
     return Trigger(
         scorer=replace(scorer, links_exist=gain > LEAST_GAIN),
         share=float(weights[-1]),
-        km=NODES[np.argmax(within_km @ shape.spread > 0.5)],
-        days=NODES[np.argmax(within_days @ shape.decay > 0.5)],
+        km=_median(suspects[..., SPATIAL], shares),
+        days=_median(suspects[..., TEMPORAL], shares),
         habits=dict(zip(marks.names, shape.habits.tolist(), strict=True)),
         gain=gain,
     )
+
+
+def _median(values: np.ndarray, weights: np.ndarray) -> float:
+    known = ~np.isnan(values) & (weights > 0)
+    if not known.any():
+        return np.nan
+    return float(np.quantile(values[known], 0.5, weights=weights[known], method="inverted_cdf"))
 
 
 def _log_decays(days: np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ def same_tree(follows: np.ndarray) -> np.ndarray:
 
 @cached
 def weigh_links(unsolved: Unsolved) -> Links:
-    pairs, leader = _trees(unsolved)
+    pairs = _trees(unsolved)
     solved = _solved_pairs(unsolved) if unsolved.scorer.prior and len(pairs) else None
     calibrated = solved is not None and solved["linked"].sum() >= FEWEST_TO_CALIBRATE
     probability = SAME_OFFENDER * pairs["together"]
@@ -68,6 +68,7 @@ def weigh_links(unsolved: Unsolved) -> Links:
         shift = unsolved.scorer.prior_shift or 0
         probability = expit(line(_features(pairs)) + shift - CAUTION)
     pairs["probability"] = probability
+    leader = _group(unsolved, pairs, "probability" if calibrated else "together")
     pairs = pairs[pairs["probability"] >= SMALLEST_LISTED].drop(columns="together")
     pairs = pairs.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
@@ -90,14 +91,11 @@ def _likeliest(pairs: pd.DataFrame) -> pd.DataFrame:
     return both_ways.groupby(crimes.ravel()).first()
 
 
-def _trees(unsolved: Unsolved) -> tuple[pd.DataFrame, np.ndarray]:
-    """The pairs that may lie in one tree; and each crime's cluster, known by its first crime."""
-    leader = np.arange(len(unsolved))
-    found = [(leader[:0], leader[:0], np.empty(0))]
+def _trees(unsolved: Unsolved) -> pd.DataFrame:
+    """The pairs that may lie in one tree, with the chance that they are `together`."""
+    found = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
     for block in unsolved.blocks:
         together = _together(unsolved, unsolved.follows, block)
-        labels = average_linkage(squareform(together), 0.5)[0]
-        leader[block] = block[np.unique(labels, return_index=True)[1]][labels]
         if unsolved.may_follow is not None:
             lenient = LENIENCY * _together(unsolved, unsolved.may_follow, block)
             together = np.where(together > 0.5, together, lenient)
@@ -105,7 +103,19 @@ def _trees(unsolved: Unsolved) -> tuple[pd.DataFrame, np.ndarray]:
         found.append((block[earlier], block[later], together[earlier, later]))
     earlier, later, together = map(np.concatenate, zip(*found, strict=True))
     pairs = pd.DataFrame({"earlier": earlier, "later": later, "together": together})
-    return pairs.assign(score=unsolved.score(earlier, later)), leader
+    return pairs.assign(score=unsolved.score(earlier, later))
+
+
+def _group(unsolved: Unsolved, pairs: pd.DataFrame, chance: str) -> np.ndarray:
+    """Each crime's cluster, known by its first crime: pairs in one average a half or more."""
+    leader = np.arange(len(unsolved))
+    for _, own in pairs.groupby(unsolved.block_of[pairs["later"]]):
+        members, ends = np.unique(own[["earlier", "later"]].to_numpy().T, return_inverse=True)
+        chances = np.zeros((len(members), len(members)))
+        chances[tuple(ends)] = own[chance]
+        labels = average_linkage(squareform(chances, checks=False), 0.5)[0]
+        leader[members] = members[np.unique(labels, return_index=True)[1]][labels]
+    return leader
 
 
 def _together(unsolved: Unsolved, chances: np.ndarray, block: np.ndarray) -> np.ndarray:
@@ -126,7 +136,7 @@ def _solved_pairs(unsolved: Unsolved) -> pd.DataFrame:
     middles = np.nan_to_num(crimes.packed.geometry[known.solved, MIDDLE], nan=-np.inf)
     latest = known.solved[np.argsort(middles, kind="stable")[-MOST_SOLVED:]]
     line = arrange(crimes, np.sort(latest))
-    pairs = _trees(compare(line, known, unsolved.scorer))[0]
+    pairs = _trees(compare(line, known, unsolved.scorer))
     linked = known.share_an_offender(line.order[pairs["earlier"]], line.order[pairs["later"]])
     return pairs.assign(linked=linked)
 

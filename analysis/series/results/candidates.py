@@ -16,7 +16,6 @@ from analysis.display import (
     count,
     interval,
     new_plot,
-    paragraphs,
     prose,
 )
 from analysis.runtime.wording import in_words
@@ -80,33 +79,33 @@ class Candidates(Result):
                 tie=tie,
                 why=lead["why"],
             )
-        figures = self.figures()
         return prose(
-            "Of {crimes}, **{likely} a lead that is more likely than not**. The strongest ties "
-            "{tie}, with a probability of {chance}: {why}.",
-            crimes=count(figures["crimes"], "unsolved crime"),
-            likely=count(figures["likely"], "has", "have"),
+            "{tally} The strongest ties {tie}, with a probability of {chance}: {why}.",
+            tally=self._tally(),
             tie=tie,
             chance=chance(lead["probability"]),
             why=lead["why"],
         )
 
     def summary(self) -> Prose:
-        """The strongest lead, and how many crimes are likely to be known offenders' work."""
+        """How many leads are likely, and how many crimes are known offenders' work."""
         chances = self.ranking.chances
         if not chances:
             return self.headline()
         low, high = chances.interval
-        share = prose(
-            "The probabilities take **{share:.0%} of the unsolved crimes to be known offenders' "
-            "work** ({source}). Of solved crimes treated alike, {solved:.0%} were. {caution}",
+        return prose(
+            "{tally} The probabilities take {share:.0%} of the unsolved crimes to be known "
+            "offenders' work ({basis}). Of solved crimes treated alike, {solved:.0%} were. "
+            "{caution}",
+            tally=self._tally(),
             share=chances.known_share,
-            source=f"95% interval {interval(low, high, '.0%')}" if high > low else "no interval",
+            basis="as the given prior implies"
+            if chances.given
+            else f"95% interval {interval(low, high, '.0%')}",
             solved=chances.solved_share,
             caution="The unsolved crimes lie apart in time from the solved ones, so the share is "
-            "held at or below theirs, and may be too low." * chances.capped,
+            "held at or below theirs, and may be too low." * (chances.capped and not chances.given),
         )
-        return paragraphs(self.headline(), share)
 
     def table(self) -> Table | Unavailable:
         """The strongest leads."""
@@ -141,6 +140,14 @@ class Candidates(Result):
             both = pd.DataFrame(np.sort(firsts[["crime", "closest"]], axis=1))
             firsts = firsts[~both.duplicated().to_numpy()]
         return firsts.sort_values(["probability", "score"], ascending=False, kind="stable")
+
+    def _tally(self) -> Prose:
+        figures = self.figures()
+        return prose(
+            "Of {crimes}, **{likely} a lead that is more likely than not**.",
+            crimes=count(figures["crimes"], "unsolved crime"),
+            likely=count(figures["likely"], "has", "have") if figures["likely"] else "none has",
+        )
 
     def _describe(self, rows: pd.DataFrame) -> pd.DataFrame:
         crimes, known, parts = self.crimes, self.known, self.ranking.parts[rows.index]

@@ -24,7 +24,7 @@ from analysis.series.methods.clusters import join_clusters, usual_cut
 from analysis.series.methods.unsolved import Unsolved, average_linkage
 from analysis.series.results.facts import some_ids
 
-LEAVES, SERIES_SHOWN = 24, 5
+LEAVES, SERIES_SHOWN = 20, 5
 NO_SERIES = Unavailable("the hierarchy holds no series at this cut")
 
 

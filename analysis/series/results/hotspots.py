@@ -79,7 +79,8 @@ class HotSpots(Result):
             )
             image.set_cmap(image.cmap.with_extremes(under="white"))
             image.set_clim(density.grid.max() / 1000)
-            plot.figure.colorbar(image, label="Background crimes a square km", shrink=0.7)
+            key = plot.ax.inset_axes((1.04, 0.15, 0.03, 0.7))
+            plot.figure.colorbar(image, key, label="Background crimes a square km")
             if self.boundaries:
                 maps.draw_outlines(plot.ax, self.boundaries, edgecolors=DARK_GREY)
             for number, members in enumerate(series, 1):

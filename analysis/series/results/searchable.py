@@ -29,5 +29,7 @@ def searchable_table(frame: pd.DataFrame, name: str) -> Prose:
             layout={"topStart": "pageLength", "topEnd": "search"},
         )
     library = generate_init_offline_itables_html(itables.options.dt_bundle)
-    scripts = re.sub(r"(?s)<noscript>.*?</noscript>", "", library) + table
+    # The page has its own plain table, so ITables' copy and its notes for notebooks go.
+    stand_ins = rf'(?s)<div id="{name}_fallback">.*?</div>|<noscript>.*?</noscript>'
+    scripts = re.sub(stand_ins, "", library + table)
     return Prose(f'::: {{.content-visible when-format="html"}}\n```{{=html}}\n{scripts}\n```\n:::')
