@@ -101,3 +101,13 @@ def test_knox_agrees_with_brute_force(monkeypatch):
         series.near_repeats(crimes, [500, 200])
     monkeypatch.setattr("analysis.series.methods.knox.MOST_PAIRS", 10)
     assert "first ring" in series.near_repeats(crimes, [1]).summary()
+
+
+def test_series_at_one_point_in_one_night_are_doubted_and_come_last():
+    table = worlds.city(0, 150, spread=3000)[0]
+    twice = table[:3].assign(X=[40_000, 50_000, 60_000])
+    twice = pd.concat([twice.assign(crime_id=twice["crime_id"] + mark) for mark in "ab"])
+    posterior = series.link_probabilities(without_offenders(pd.concat([table, twice]))[1])
+    numbers, figures = posterior.frame.set_index("crime")["bayesian_series"], posterior.figures()
+    assert figures["perhaps_one_event"] == 3 and "3 may be one event" in posterior.headline()
+    assert numbers[twice["crime_id"]].min() == figures["series"] - 2 > 5

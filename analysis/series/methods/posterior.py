@@ -17,11 +17,14 @@ from analysis.models.threads import serial_blas
 from analysis.runtime.cache import cached
 from analysis.series.data.packed import MIDDLE
 from analysis.series.methods.clusters import number_series
+from analysis.series.methods.kernels import SPATIAL, TEMPORAL
 from analysis.series.methods.logistic import fit_line
+from analysis.series.methods.measuring import measure
 from analysis.series.methods.timeline import arrange
 from analysis.series.methods.unsolved import Unsolved, average_linkage, compare
 
 SMALLEST_LISTED, SMALLEST_WEIGHED = 0.01, 0.005
+ONE_POINT_KM = 0.001
 MOST_SOLVED, FEWEST_TO_CALIBRATE = 6000, 10
 # With nothing to calibrate on: the share of crimes in one tree that are one offender's work.
 SAME_OFFENDER = 0.65
@@ -36,7 +39,8 @@ LENIENCY = 0.49
 class Links:
     """`pairs` has each link's `earlier` and `later` crime, by position in the timeline, with its
     `score` and `probability`, likeliest first. `crimes` has each crime's `series`, the mean
-    `chance` of a link in that series, and its likeliest `partner` with the `probability`."""
+    `chance` of a link in that series, whether the series may be `one_event`, and the crime's
+    likeliest `partner` with the `probability`."""
 
     pairs: pd.DataFrame
     crimes: pd.DataFrame
@@ -72,15 +76,27 @@ def weigh_links(unsolved: Unsolved) -> Links:
     pairs = pairs[pairs["probability"] >= SMALLEST_LISTED].drop(columns="together")
     pairs = pairs.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
-    # Series are ranked by the number of true links that they are expected to hold.
-    inside = pairs[leader[pairs["earlier"]] == leader[pairs["later"]]]
-    expected_links = np.bincount(leader[inside["later"]], inside["probability"], len(leader))
-    sizes = np.bincount(leader, minlength=len(leader))
-    chance = expected_links / np.maximum(sizes * (sizes - 1) / 2, 1)
-    crimes = pd.DataFrame(
-        {"series": number_series(leader, expected_links), "chance": chance[leader]}
+    crimes = _describe_series(unsolved, pairs, leader).join(_likeliest(pairs))
+    return Links(pairs, crimes, calibrated)
+
+
+def _describe_series(unsolved: Unsolved, pairs: pd.DataFrame, leader: np.ndarray) -> pd.DataFrame:
+    """Series are ranked by the true links that they are expected to hold. A link within a day at
+    one point hardly counts there, since it may be one event that was reported twice."""
+    inside, order = pairs[leader[pairs["earlier"]] == leader[pairs["later"]]], unsolved.line.order
+    evidence = measure(unsolved.line.crimes, order[inside["earlier"]], order[inside["later"]])
+    apart = ~((evidence[:, SPATIAL] < ONE_POINT_KM) & (evidence[:, TEMPORAL] < 1))
+    expected, expected_apart = (
+        np.bincount(leader[inside["later"]], inside["probability"] * counted, len(leader))
+        for counted in (True, apart)
     )
-    return Links(pairs, crimes.join(_likeliest(pairs)), calibrated)
+    sizes = np.bincount(leader, minlength=len(leader))
+    columns = {
+        "series": number_series(leader, expected_apart + expected / 1000),
+        "chance": (expected / np.maximum(sizes * (sizes - 1) / 2, 1))[leader],
+        "one_event": (expected_apart == 0)[leader],
+    }
+    return pd.DataFrame(columns)
 
 
 def _likeliest(pairs: pd.DataFrame) -> pd.DataFrame:

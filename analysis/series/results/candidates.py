@@ -125,7 +125,8 @@ class Candidates(Result):
         leads = self.leads(MOST_ROWS)
         leads["probability"] = (100 * leads["probability"]).round().astype("Int64")
         shown = self._for_readers(leads, ["Crime", "Date", "Offence"])
-        return searchable_table(shown.rename(columns={"Probability": "Chance (%)"}), "leads")
+        caption = f"Search and sort the {count(len(shown), 'strongest lead')}:"
+        return searchable_table(shown.rename(columns={"Probability": "Chance (%)"}), caption)
 
     def sheets(self, most: int = LEADS_SHOWN) -> list[CaseSheet]:
         """A case sheet for each of the strongest leads to a known offender."""

@@ -12,7 +12,7 @@ from analysis.series.data.crimes import Crimes
 from analysis.series.methods.kernels import FIRST_MO, SPATIAL
 from analysis.series.methods.measuring import measure
 
-CODES_NAMED, ALIKE_TEXT = 3, 0.3
+CODES_NAMED, ALIKE_TEXT, DAY_MINUTES = 3, 0.3, 1440
 
 
 def chance(probability: float) -> str:
@@ -68,7 +68,12 @@ def between(crimes: Crimes, first: np.ndarray, second: np.ndarray) -> pd.DataFra
         metres < 100, metres, np.where(metres < 1000, metres.round(-1), metres.round(-2))
     )
     how_far = labelled(rough, lambda m: "an unknown distance" if np.isnan(m) else distance(m))
-    how_long = labelled(apart, lambda days: _time_apart(days, by_month))
+    starts, timed = crimes.times["start"].to_numpy(), crimes.times["timed"].to_numpy()
+    minutes = np.abs(starts[first] - starts[second]) // 60
+    is_soon = timed[first] & timed[second] & (minutes < DAY_MINUTES)
+    is_soon &= crimes.reading.precision == "minute"
+    gaps = np.where(is_soon, minutes, DAY_MINUTES * apart)
+    how_long = labelled(gaps, lambda minutes: _time_apart(minutes, by_month))
 
     shared = pd.Series("", how_far.index, "str")
     for at in range(len(crimes.mo)):
@@ -87,10 +92,15 @@ def between(crimes: Crimes, first: np.ndarray, second: np.ndarray) -> pd.DataFra
     )
 
 
-def _time_apart(days: float, by_month: bool) -> str:
-    if np.isnan(days):
+def _time_apart(minutes: float, by_month: bool) -> str:
+    if np.isnan(minutes):
         return "an unknown time"
-    return count(round(days / 30.44), "month") if by_month else count(int(days), "day")
+    if 0 < minutes < 60:
+        return count(int(minutes), "minute")
+    if 0 < minutes < DAY_MINUTES:
+        return count(round(minutes / 60), "hour")
+    days = round(minutes / DAY_MINUTES)
+    return count(round(days / 30.44), "month") if by_month else count(days, "day")
 
 
 def _shared_codes(

@@ -71,6 +71,7 @@ class Posterior(Result):
         """The numbers of series and of likely links."""
         series, probability = self.weighed.crimes["series"], self.weighed.pairs["probability"]
         figures = {"series": series.nunique(), "crimes": series.count()}
+        figures |= {"perhaps_one_event": series[self.weighed.crimes["one_event"]].nunique()}
         figures |= {"likely_links": int((probability > 0.5).sum()), "best": probability.max()}
         return figures | {"calibrated_on_solved_crimes": self.weighed.calibrated}
 
@@ -81,13 +82,16 @@ class Posterior(Result):
             return prose("**No series can be found** among fewer than two unsolved crimes.")
         if not figures["series"]:
             return prose("**No candidate series** stands out among the unsolved crimes.")
-        first = self._series(1).iloc[0]
+        first, doubtful = self._series(1).iloc[0], figures["perhaps_one_event"]
         return prose(
             "The unsolved crimes hold **{series}**, of {crimes} crimes in all, and {links} more "
-            "likely than not. The strongest series has {size} crimes{offence}, dated {dates}.",
+            "likely than not. The strongest series has {size} crimes{offence}, dated {dates}. "
+            "{doubt}",
             series=count(figures["series"], "candidate series", "candidate series"),
             crimes=figures["crimes"],
             links=count(figures["likely_links"], "link"),
+            doubt=f"Of the series, {doubtful:,} may be one event reported more than once, at one "
+            "point within a day." * bool(doubtful),
             size=first["Crimes"],
             offence=first["Offence"] and prose(" ({offence})", offence=first["Offence"]),
             dates=first["Dates"] or "at an unknown time",
