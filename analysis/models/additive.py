@@ -16,7 +16,9 @@ from analysis.models.threads import serial_blas
 # The prior sd of a standardised straight-line effect is 3; it only matters if classes separate.
 LINE_PRECISION = 1 / 9
 PRECISION_RANGE = (1e-2, 1e7)
-MAX_ROUNDS = 60
+MAX_ROUNDS, UPDATES_PER_ROUND = 30, 12
+LEAST_GAIN = 1e-2
+ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -65,16 +67,30 @@ class AdditiveLogistic(BinaryClassifier):
 
     Every penalty maximises the Laplace approximation to the marginal likelihood, by
     Fellner-Schall updates, so there is nothing to tune and no inner cross-validation.
+
+    Parameters
+    ----------
+    segments : int
+        The number of pieces in each curve.
+
+    Examples
+    --------
+    >>> X = [[value] for value in range(-50, 51)]
+    >>> model = AdditiveLogistic().fit(X, [abs(value) < 20 for [value] in X])
+    >>> model.predict([[-40], [0], [40]]).tolist()
+    [False, True, False]
     """
 
     def __init__(self, segments: int = 16) -> None:
         self.segments = segments
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the curves and their penalties. A weight of 2 counts as two copies of a row."""
         table, target = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         weights = _check_sample_weight(sample_weight, table, ensure_non_negative=True)
         table, target, weights = table[weights > 0], target[weights > 0], weights[weights > 0]
         labels = self._encode(target)
+
         views = [_views(j, table, weights, self.segments) for j in range(table.shape[1])]
         self._views = [each[0] for each in views] + [more for each in views for more in each[1:]]
         self._gapped = np.isnan(table).any(axis=0)
@@ -82,10 +98,12 @@ class AdditiveLogistic(BinaryClassifier):
         self._centre = np.average(units, axis=0, weights=weights)
         variance = np.average((units - self._centre) ** 2, axis=0, weights=weights)
         self._spread = np.sqrt(np.where(variance > 1e-20, variance, 1))
+
         widths = [block.shape[1] for block in self._blocks(table[:1])]
         design = np.empty((len(table), sum(widths)))
-        for start in range(0, len(table), 20_000):
-            design[start : start + 20_000] = np.hstack(self._blocks(table[start : start + 20_000]))
+        for start in range(0, len(table), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            np.concatenate(self._blocks(table[rows]), axis=1, out=design[rows])
         with serial_blas():
             self._coef = _fit_with_learned_penalties(design, widths, labels, weights)
         return self
@@ -94,12 +112,13 @@ class AdditiveLogistic(BinaryClassifier):
         """The log-odds of the second class."""
         check_is_fitted(self)
         table = validate_data(self, X, dtype="f8", ensure_all_finite="allow-nan", reset=False)
-        chunks = np.array_split(table, len(table) // 20_000 + 1)
+        chunks = np.array_split(table, len(table) // ROWS_AT_ONCE + 1)
         with serial_blas():
             return np.concatenate([np.hstack(self._blocks(rows)) @ self._coef for rows in chunks])
 
     @property
     def intercept_(self) -> float:
+        """The log-odds that no column accounts for."""
         return float(self._coef[0])
 
     def contributions(self, X: ArrayLike) -> Array:
@@ -113,7 +132,7 @@ class AdditiveLogistic(BinaryClassifier):
         for view in self._views:
             owners += [view.column] * (view.segments + 1 if view.segments else 0)
         split = self._coef[1:, None] * np.equal.outer(owners, columns)
-        chunks = np.array_split(table, len(table) // 20_000 + 1)
+        chunks = np.array_split(table, len(table) // ROWS_AT_ONCE + 1)
         with serial_blas():
             return np.vstack([np.hstack(self._blocks(rows))[:, 1:] @ split for rows in chunks])
 
@@ -154,31 +173,40 @@ def _gram(design: Array, weights: Array) -> Array:
 def _fit_with_learned_penalties(
     design: Array, widths: list[int], y: Array, weights: Array
 ) -> Array:
-    """Alternate a Newton step on the coefficients with an update of each block's penalty."""
+    """Newton steps on the coefficients, with updates of each block's penalty between them.
+
+    The updates need only the step's quadratic, so several are made for each pass over the rows.
+    """
     block_of = np.repeat(np.arange(len(widths)), widths)
     precision = np.r_[LINE_PRECISION, np.full(len(widths) - 1, 10.0)]
     coef, share = np.zeros(design.shape[1]), np.average(y, weights=weights)
     coef[0] = np.log(share / (1 - share))
-
     scores = design @ coef
 
     def objective(candidate: Array, scores: Array) -> float:
         return weights @ (np.logaddexp(0, scores) - y * scores) + ridge @ candidate**2 / 2
 
     for _ in range(MAX_ROUNDS):
-        ridge = np.r_[1e-6, precision[block_of[1:]]]
         fitted = expit(scores)
-        covariance = np.linalg.inv(_gram(design, weights * fitted * (1 - fitted)) + np.diag(ridge))
-        slope = (weights * (y - fitted)) @ design - ridge * coef
-        step, before = covariance @ slope, objective(coef, scores)
-        gain, shift = slope @ step, design @ step
+        gram = _gram(design, weights * fitted * (1 - fitted))
+        likelihood_slope = (weights * (y - fitted)) @ design
+        for update in range(UPDATES_PER_ROUND + 1):
+            ridge = np.r_[1e-6, precision[block_of[1:]]]
+            covariance = np.linalg.inv(gram + np.diag(ridge))
+            slope = likelihood_slope - ridge * coef
+            step = covariance @ slope
+            gain = slope @ step
+            # Penalties learned from a fit that is still far off would be wrong.
+            if gain > 10 or update == UPDATES_PER_ROUND:
+                break
+            freedom = np.bincount(block_of, 1 - ridge * np.diag(covariance))
+            size = np.bincount(block_of, (coef + step) ** 2) + 1e-30
+            precision[1:] = np.clip(freedom / size, *PRECISION_RANGE)[1:]
+
+        before, shift = objective(coef, scores), design @ step
         while objective(coef + step, scores + shift) > before + 1e-9 * abs(before):
             step, shift = step / 2, shift / 2
         coef, scores = coef + step, scores + shift
-        if gain < 1e-4:
+        if gain < LEAST_GAIN:
             break
-        if gain < 10:  # Penalties learned from a fit that is still far off would be wrong.
-            freedom = np.bincount(block_of, 1 - ridge * np.diag(covariance))
-            size = np.bincount(block_of, coef**2) + 1e-30
-            precision[1:] = np.clip(freedom / size, *PRECISION_RANGE)[1:]
     return coef
