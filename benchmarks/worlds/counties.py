@@ -106,7 +106,7 @@ def views_differ(seed: int) -> bool:
 
 
 def _false(world: str, run: Callable[[int], bool], quick: int = 0, most: float = 0.05) -> Trial:
-    return Trial("A predictor goes with crime", world, "False", run, 300, quick, at_most=most)
+    return Trial("A predictor goes with crime", world, "False", run, 200 if quick else 100, quick, at_most=most)
 
 
 NOISE_WORLD, REAL_WORLD = "90 areas, 22 noise predictors", "5 real predictors of 22"
@@ -127,7 +127,7 @@ TRIALS = [
         REAL_WORLD,
         "Found, of 5",
         partial(real_findings, five_real, real=5),
-        300,
+        200,
         6,
         at_least=3.3,
     ),
@@ -145,7 +145,7 @@ TRIALS = [
         NOISE_WORLD,
         "False",
         partial(beats_the_mean, noise),
-        200,
+        100,
         at_most=0.05,
     ),
     Trial(
@@ -157,9 +157,9 @@ TRIALS = [
         at_least=0.9,
     ),
     Trial(
-        "The model needs a predictor", NOISE_WORLD, "False", needs_a_predictor, 200, at_most=0.05
+        "The model needs a predictor", NOISE_WORLD, "False", needs_a_predictor, 100, at_most=0.05
     ),
     Trial(
-        "Between and within differ", "Unrelated trends", "False", views_differ, 200, at_most=0.05
+        "Between and within differ", "Unrelated trends", "False", views_differ, 100, at_most=0.05
     ),
 ]

@@ -40,6 +40,7 @@ def test_a_second_table_joins_on_area_and_year_however_they_are_spelt(table, tmp
 def test_areas_of_one_name_are_told_apart_by_their_state(towns):
     table = towns(30, 2).assign(state=np.repeat(["OR", "MA", "NH"], 10))
     table.loc[[0, 10], "town"] = "Salem"
+    table.loc[22:26, "town"] = [f"Town {n}" for n in range(2, 7)]
     extra = table[["state", "town"]].assign(size=np.arange(30) ** 2 % 17 + 0.5)[::-1]
     boundaries = squares(OBJECTID=range(1, 31), name=table["town"], state=table["state"])
     areas = counties.load(table, "rate", extra=extra, boundaries=boundaries)

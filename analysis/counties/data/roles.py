@@ -14,8 +14,24 @@ ROLES = {"target": ["crmrte", "crime rate"], "id": [], "year": ["year", "yr", "p
 JOIN_ROLES: dict[str, list[str]] = {"extra_id": [], "extra_year": [], "boundary_id": []}
 WIDER_PLACE = re.compile("(state|province|county|country)(id|fips|code|name|abbr)?|st")
 TOTAL_LABEL = "(grand )?totals?:?|all|sum"
+FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-?\d+)?")
 ID_WORDS = {"id", "fips", "geoid", "zip", "zipcode", "postcode", "ori"}
-PLACES = ("county", "tract", "precinct", "district", "ward", "beat", "community", "city", "state")
+PLACES = (
+    "county",
+    "tract",
+    "precinct",
+    "district",
+    "ward",
+    "beat",
+    "community",
+    "city",
+    "state",
+    "town",
+    "municipality",
+    "borough",
+    "parish",
+    "neighbou?rhood",
+)
 PLACE_ID = re.compile(f"({'|'.join(PLACES)})(id|fips|code|no|num|number|name)?|area(id|code|no)")
 
 
@@ -81,13 +97,19 @@ def _tells_rows_apart(cells: pd.Series, years: pd.Series, share: float = 0.9) ->
 
 
 def _is_id(column: pd.Series, years: pd.Series, first: bool) -> bool:
+    opening = column.iloc[:10].tolist()
+    if all(FRACTION.fullmatch(str(cell)) for cell in opening) and not named_as_id(str(column.name)):
+        return False
     # A totals row must not hide a column of numbered areas.
     cells = column[~column.str.fullmatch(TOTAL_LABEL, case=False)].dropna()
     distinct = cells.nunique()
     if distinct < 3:
         return False
     if cells.str.contains(r"\pL\pL|\pL\d\d\d|^\pL\d").mean() > 0.5:
-        return distinct > 0.5 * len(column) / years.nunique() and _tells_rows_apart(cells, years)
+        # Many counties share a name, so a column that says what it is needs fewer different ones.
+        share = 0.5 if named_as_id(str(column.name)) else 0.9
+        mostly_distinct = distinct > 0.5 * len(column) / years.nunique()
+        return mostly_distinct and _tells_rows_apart(cells, years, share)
     if named_as_id(str(column.name)):
         return True
     cells = cells.str.replace(r"[.,]00?$", "", regex=True)

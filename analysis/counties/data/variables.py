@@ -31,8 +31,8 @@ def without_unit_signs(sheet: Sheet) -> Sheet:
     """$1,200 and 12% as plain numbers, in the columns where every cell has the same sign."""
     cells = sheet.cells.copy()
     for name in sheet.names:
-        known = sheet.text(name).dropna()
-        for sign in set("%$€£") & set("".join(known.head(1))):
+        for sign in set("%$€£") & set("".join(cells[name].iloc[:1000].tolist())):
+            known = sheet.text(name).dropna()
             bare = known.str.replace(sign, "", n=1).str.strip()
             if (
                 known.str.contains(sign, regex=False).all()
