@@ -106,7 +106,15 @@ def views_differ(seed: int) -> bool:
 
 
 def _false(world: str, run: Callable[[int], bool], quick: int = 0, most: float = 0.05) -> Trial:
-    return Trial("A predictor goes with crime", world, "False", run, 200 if quick else 100, quick, at_most=most)
+    return Trial(
+        "A predictor goes with crime",
+        world,
+        "False",
+        run,
+        200 if quick else 100,
+        quick,
+        at_most=most,
+    )
 
 
 NOISE_WORLD, REAL_WORLD = "90 areas, 22 noise predictors", "5 real predictors of 22"

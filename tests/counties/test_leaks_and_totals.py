@@ -129,5 +129,8 @@ def test_marks_for_missing_make_no_region(towns):
     table = towns().drop(columns="coast")
     table["units"] = np.where(table.index % 9 < 5, "?", (table.index % 3 * 5).astype(str))
     table["squads"] = np.where(table.index % 9 < 5, "not known", (table.index % 4).astype(str))
+    table["rate"] = table["rate"].astype(str).mask(table.index == 5, "-")
+    table.loc[6, "town"] = "town\xa07"
     areas = counties.load(table, "rate")
+    assert (len(areas), areas.n_areas) == (59, 58)
     assert areas.predictors[-2:] == ["units", "squads"] and areas.groups.empty

@@ -17,7 +17,7 @@ from analysis.counties.data.variables import (
     find_groups,
     level_columns,
     read_variables,
-    without_unit_signs,
+    without_marks,
 )
 from analysis.models.folds import Rows
 from analysis.models.threads import serial_blas
@@ -52,7 +52,7 @@ def audit_sheet(
 ) -> AreaTable:
     """Find the roles, then the rows to study, then their variables, and last the predictors."""
     _check_size(sheet)
-    sheet = without_unit_signs(sheet)
+    sheet = without_marks(sheet)
     roles = find_roles(sheet, choices.target, choices.columns)
     sheet, findings = usable_rows(sheet, roles, choices.where, choices.exclude, choices.clean)
     area, labels = area_names(sheet, roles), row_labels(sheet, roles)
@@ -64,7 +64,7 @@ def audit_sheet(
     sheets, other_ids, shapes, touching = [sheet], roles.other_ids, None, None
     if extra is not None:
         _check_size(extra)
-        joined, finding = join_extra(sheet, roles, without_unit_signs(extra), chosen)
+        joined, finding = join_extra(sheet, roles, without_marks(extra), chosen)
         sheets, findings = [sheet, joined], [*findings, finding]
         other_ids = [*other_ids, *filter(named_as_id, joined.names)]
     if boundaries is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from analysis.counties.data.areas import Finding, a_few
 from analysis.counties.data.parts import is_population
 from analysis.counties.data.roles import Roles
 from analysis.counties.data.totals import find_totals
-from analysis.runtime.wording import count, in_words, shorten
+from analysis.runtime.wording import count, in_words, one_line, shorten
 from analysis.tables.filters import matching_values, value_key
 from analysis.tables.sheet import Sheet
 
@@ -33,7 +34,9 @@ def area_names(sheet: Sheet, roles: Roles) -> pd.Series:
 
 
 def _in_one_spelling(cells: pd.Series) -> pd.Series:
-    keys = cells.map({cell: value_key(cell) for cell in cells.unique()})
+    keys = cells.map(
+        {cell: value_key(one_line(normalize("NFKC", cell))) for cell in cells.unique()}
+    )
     return cells.groupby(keys).transform("first")
 
 

@@ -13,6 +13,7 @@ from analysis.tables.columns import column_key
 from analysis.tables.sheet import Sheet
 
 MOST_LEVELS, MOST_GROUP_LEVELS, MOST_GROUPS = 12, 60, 8
+NO_VALUE = [".", "..", "...", "*", "-", "--", "–", "—"]
 LEAST_FILLED = 0.4
 GROUP_NAMES = ("region", "group")
 
@@ -27,12 +28,12 @@ class Variables:
     findings: list[Finding] = field(default_factory=list)
 
 
-def without_unit_signs(sheet: Sheet) -> Sheet:
-    """$1,200 and 12% as plain numbers, in the columns where every cell has the same sign."""
-    cells = sheet.cells.copy()
+def without_marks(sheet: Sheet) -> Sheet:
+    """Marks for no value as empty cells, and $1,200 and 12% as numbers if a column is all so."""
+    cells = sheet.cells.mask(sheet.cells.isin(NO_VALUE), "")
     for name in sheet.names:
         for sign in set("%$€£") & set("".join(cells[name].iloc[:1000].tolist())):
-            known = sheet.text(name).dropna()
+            known = replace(sheet, cells=cells).text(name).dropna()
             bare = known.str.replace(sign, "", n=1).str.strip()
             if (
                 known.str.contains(sign, regex=False).all()
@@ -54,9 +55,6 @@ def read_variables(
     for sheet, name in ((s, name) for s in sheets for name in s.names if name not in skipped):
         text = sheet.text(name)
         values = sheet.numbers(name, "missing", "missing")
-        if values.count() < text.count():
-            # A mark such as ? or .. is no category, in any column.
-            text = text.mask(text.str.fullmatch(r"[?.*–—-]+"))
         # One word, such as "unknown", may stand in most rows of a column of numbers.
         numeric = values.nunique() > 2 and text[values.isna()].nunique() == 1
         if not numeric and values.count() <= text.count() / 2:
