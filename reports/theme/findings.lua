@@ -37,7 +37,7 @@ end
 local function add_file(path, seen)
   local text, name = not seen[path] and findings.read(path), pandoc.path.filename(path)
   if not text then return end
-  seen[path] = true
+  seen[path], text = true, text:gsub("^\u{FEFF}", ""):gsub("\r\n", "\n")
   if name:match("%.ipynb$") then
     for number, cell in ipairs(pandoc.json.decode(text, false).cells) do
       local source = type(cell.source) == "table" and table.concat(cell.source) or cell.source

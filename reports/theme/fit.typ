@@ -37,9 +37,9 @@
   })
 }
 
-// Highlighted code is a row of pieces, and a line can't break between them unless a box is there.
+// Highlighted code is a row of short pieces, with no break between them unless a box is there.
 #let wrapping-anywhere(body) = {
-  show raw.where(block: false): piece => box() + piece
+  show regex("[[:punct:]]"): mark => mark + box()
   body
 }
 

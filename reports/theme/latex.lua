@@ -154,7 +154,8 @@ function latex.resolve_references(doc)
           { pandoc.Citation(label, "SuppressAuthor") }
         )
       end
-      local message = "No equation has the label %s. Refer to a figure or a table as @fig-name or @tbl-name."
+      local message =
+        "No equation has the label %s. Refer to a figure or a table as @fig-name or @tbl-name."
       return {
         pandoc.Str("[" .. label .. "]"),
         findings.mark("WARNING", message:format(label), text),

@@ -229,7 +229,7 @@ end
 function mathml.with_colours(text)
   return (
     text:gsub(
-      "<mrow><mtext[^>]*>" .. tex.COLOUR .. "(%w*)</mtext>",
+      ("<mrow><mtext[^>]*>&#%d;(%%w*)</mtext>"):format(utf8.codepoint(tex.COLOUR)),
       function(name)
         return COLOURS[name] and ('<mrow style="color: #%s">'):format(COLOURS[name]) or "<mrow>"
       end

@@ -13,9 +13,16 @@ local function count_as_pdf(element)
   for _, key in ipairs({ "when-format", "unless-format" }) do
     if element.attributes[key] == "pdf" or element.attributes[key] == "latex" then
       element.attributes[key] = "typst"
+      return element
     end
   end
-  return element
+end
+
+local function convert_raw(doc)
+  doc.blocks = doc.blocks:walk({ RawBlock = html.plain_output })
+  if is_pdf then doc.blocks = doc.blocks:walk(html.for_pdf) end
+  doc.blocks = latex.convert(doc.blocks)
+  return latex.resolve_references(doc)
 end
 
 function Pandoc(doc)
@@ -25,11 +32,16 @@ function Pandoc(doc)
   end
   doc.meta["casebrief-prepared"] = true
   formulas.learn_preamble()
-  doc.blocks = delimiters.restore(doc.blocks):walk({ RawBlock = html.plain_output })
-  if is_pdf then
-    doc.blocks = doc.blocks:walk(html.for_pdf):walk({ Div = count_as_pdf, Span = count_as_pdf })
-  end
-  doc.blocks =
-    latex.convert(doc.blocks):walk({ Math = formulas.expand_macros, Image = images.embed })
-  return latex.resolve_references(doc)
+  doc.blocks = delimiters.restore(doc.blocks)
+  local has_raw = false
+  local function notice() has_raw = true end
+  doc.blocks:walk({ RawBlock = notice, RawInline = notice })
+  if has_raw then doc = convert_raw(doc) end
+  doc.blocks = doc.blocks:walk({
+    Math = formulas.expand_macros,
+    Image = images.embed,
+    Div = is_pdf and count_as_pdf or nil,
+    Span = is_pdf and count_as_pdf or nil,
+  })
+  return doc
 end

@@ -42,7 +42,7 @@ function references.filter(doc, is_pdf)
     Strong = function(strong)
       local label = pandoc.utils.stringify(strong):match("^%?(@%S+)$")
       if label then
-        findings.add("WARNING", ("Nothing has the label of %s."):format(label), label)
+        findings.add("WARNING", ("Unable to resolve crossref %s"):format(label), label)
       end
     end,
     Link = is_pdf

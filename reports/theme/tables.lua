@@ -3,95 +3,102 @@ local tables = {}
 
 local LONG_CELL, LONG_WORD, WORDS_MEASURED = 200, 27, 3
 
-local function length(inlines)
-  local count = 0
-  inlines:walk({
-    Str = function(text) count = count + utf8.len(text.text) end,
-    Code = function(code) count = count + #code.text end,
-    Math = function(formula) count = count + #formula.text end,
-    Image = function() count = count + LONG_WORD end,
-  })
-  return count
+local function typst(text) return pandoc.RawInline("typst", text) end
+
+-- Keeps the longest few of a column's words, each a string or a formula.
+local function offer(longest, word, length)
+  local at = #longest + 1
+  while at > 1 and longest[at - 1].length < length do
+    at = at - 1
+  end
+  table.insert(longest, at, { word = word, length = length })
+  longest[WORDS_MEASURED + 1] = nil
 end
 
--- Adds a cell's words to `words`, and returns about how many characters tall it may be.
-local function read_cell(cell, words)
+-- Offers a cell's words, and returns its size in characters, with an allowance for each line.
+local function read_cell(blocks, longest)
   local size = 0
   local function add(word)
-    size = size + utf8.len(word) + 1
-    table.insert(words, pandoc.Inlines({ pandoc.Str(pandoc.text.sub(word, 1, LONG_WORD)) }))
+    size = size + #word + 1
+    offer(longest, word, #word)
   end
-  cell.contents:walk({
+  local plain = #blocks == 1 and blocks[1].t == "Plain" and blocks[1].content
+  if plain and #plain == 1 and plain[1].t == "Str" then -- Most cells, and far quicker than a walk.
+    add(plain[1].text)
+    return size
+  end
+  local function add_code(code)
+    for word in code.text:gmatch("%S+") do
+      add(word .. "mmm") -- Code is set wider than text.
+    end
+  end
+  blocks:walk({
     Str = function(text) add(text.text) end,
-    Code = function(code)
-      for word in code.text:gmatch("%S+") do
-        add(word .. "mm")
-      end
-    end,
-    Math = function(formula) table.insert(words, pandoc.Inlines({ formula })) end,
+    Code = add_code,
+    CodeBlock = add_code,
+    Math = function(formula) offer(longest, formula, #formula.text) end,
     LineBreak = function() size = size + 20 end,
-    Block = function(block) size = size + (block.text and LONG_CELL or 20) end,
+    Block = function() size = size + 20 end,
   })
   return size
 end
 
 local function all_rows(tbl)
-  local rows = pandoc.List(tbl.head.rows):clone()
+  local rows = pandoc.List():extend(tbl.head.rows)
   for _, body in ipairs(tbl.bodies) do
     rows:extend(body.head):extend(body.body)
   end
   return rows:extend(tbl.foot.rows)
 end
 
--- The columns that name a row, which each part of a split table repeats.
-local function stub_columns(tbl)
-  return math.max(tbl.bodies[1] and tbl.bodies[1].row_head_columns or 0, 1)
+-- Gives each cell its place, lets a tall row break across pages, and returns the longest words.
+local function place_cells(tbl)
+  local longest = pandoc.List(tbl.colspecs):map(function() return {} end)
+  local filled_to = {} -- The last row that each column has filled.
+  for y, row in ipairs(all_rows(tbl)) do
+    local x, is_tall, cells, places = 1, false, row.cells, {}
+    for at, cell in ipairs(cells) do
+      while (filled_to[x] or 0) >= y do
+        x = x + 1
+      end
+      local span = cell.col_span
+      is_tall = read_cell(cell.contents, span == 1 and longest[x] or {}) > LONG_CELL or is_tall
+      for column = x, x + span - 1 do
+        filled_to[column] = y + cell.row_span - 1
+      end
+      places[at] = x
+    end
+    for at, cell in ipairs(cells) do
+      local attributes = cell.attributes
+      attributes["typst:x"], attributes["typst:y"] = tostring(places[at] - 1), tostring(y - 1)
+      attributes["typst:breakable"] = tostring(is_tall or cell.row_span > 1)
+    end
+  end
+  return longest
 end
 
 function tables.fit(tbl)
-  local words, taken = pandoc.List(), {} -- `taken` holds the last row that each column has filled.
-  for _ in ipairs(tbl.colspecs) do
-    words:insert(pandoc.List())
-  end
-  for y, row in ipairs(all_rows(tbl)) do
-    local x, is_tall = 1, false
-    for _, cell in ipairs(row.cells) do
-      while (taken[x] or 0) >= y do
-        x = x + 1
-      end
-      cell.attributes["typst:x"], cell.attributes["typst:y"] = tostring(x - 1), tostring(y - 1)
-      local size = read_cell(cell, cell.col_span == 1 and words[x] or {})
-      is_tall = is_tall or size > LONG_CELL
-      for column = x, x + cell.col_span - 1 do
-        taken[column] = y + cell.row_span - 1
-      end
+  -- Each part of a split table repeats the columns that name a row.
+  local stub = math.max(tbl.bodies[1] and tbl.bodies[1].row_head_columns or 0, 1)
+  local opening = ("#fitted-table(head: %d, stub: %d, words: ("):format(#tbl.head.rows, stub)
+  local call = pandoc.Inlines({ typst(opening) })
+  for _, column in ipairs(place_cells(tbl)) do
+    call:insert(typst("["))
+    for _, each in ipairs(column) do
+      local is_text = type(each.word) == "string"
+      call:insert(is_text and pandoc.Str(pandoc.text.sub(each.word, 1, LONG_WORD)) or each.word)
+      call:insert(pandoc.LineBreak())
     end
-    for _, cell in ipairs(row.cells) do
-      cell.attributes["typst:breakable"] = tostring(is_tall or cell.row_span > 1)
-    end
+    call:insert(typst("],"))
   end
-  local opening = ("#fitted-table(head: %d, stub: %d, words: ("):format(
-    #tbl.head.rows,
-    stub_columns(tbl)
-  )
-  local call = pandoc.Inlines({ pandoc.RawInline("typst", opening) })
-  for _, column in ipairs(words) do
-    local ranked = column:map(function(word) return { word = word, length = length(word) } end)
-    ranked:sort(function(a, b) return a.length > b.length end)
-    call:insert(pandoc.RawInline("typst", "["))
-    for at = 1, math.min(#ranked, WORDS_MEASURED) do
-      call:extend(ranked[at].word):insert(pandoc.LineBreak())
-    end
-    call:insert(pandoc.RawInline("typst", "],"))
-  end
-  call:insert(pandoc.RawInline("typst", "))["))
-  local caption = tbl.caption.long
+  call:insert(typst("))["))
+  local caption, closing = tbl.caption.long, pandoc.RawBlock("typst", "]")
   tbl.caption.long = {}
-  local blocks = pandoc.Blocks({ pandoc.Plain(call), tbl, pandoc.RawBlock("typst", "]") })
+  local blocks = pandoc.Blocks({ pandoc.Plain(call), tbl, closing })
   if #caption == 0 then return blocks end
   return pandoc.Blocks({ pandoc.RawBlock("typst", "#table-title[") })
     .. caption
-    .. { pandoc.RawBlock("typst", "]") }
+    .. { closing }
     .. blocks
 end
 

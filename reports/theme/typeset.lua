@@ -44,14 +44,20 @@ local function own_header(name)
   return pandoc.List({ pandoc.Blocks({ pandoc.RawBlock("typst", text) }) })
 end
 
--- Each text once, without those for LaTeX or a browser, which Typst would print or stop at.
+local function text_of(include) return pandoc.write(pandoc.Pandoc(pandoc.Blocks(include)), FORMAT) end
+
+-- Either format would print a LaTeX preamble.
+local function is_not_latex(include)
+  return not (text_of(include):match("^%s*\\%a") or text_of(include):match("^%s*%%"))
+end
+
+-- Each text once, without those for a browser.
 local function for_typst(includes)
   local kept, seen = pandoc.List(), { [FIRST_HEADER] = true }
   for _, include in ipairs(includes) do
-    local text = pandoc.write(pandoc.Pandoc(pandoc.Blocks(include)), "typst")
+    local text = text_of(include)
     local key = pandoc.utils.sha1((text:gsub("[ \t\r\n]", "")))
-    local is_foreign = text:match("^%s*\\%a") or text:match("^%s*%%") or text:match("^%s*<[%a!]")
-    if not seen[key] and not is_foreign then kept:insert(include) end
+    if not seen[key] and not text:match("^%s*<[%a!]") then kept:insert(include) end
     seen[key] = true
   end
   return kept
@@ -62,7 +68,10 @@ function Pandoc(doc)
   doc.meta["casebrief-prepared"] = nil
   doc = doc:walk({ Span = findings.collect })
   doc = doc:walk(references.filter(doc, is_pdf))
+  doc.meta["header-includes"] = pandoc.List(doc.meta["header-includes"] or {}):filter(is_not_latex)
   if is_pdf then
+    local spell = glyphs.spell_private
+    doc = doc:walk({ Str = spell, Code = spell, CodeBlock = spell })
     glyphs.check(doc)
     doc = doc:walk({ Table = tables.fit }):walk({
       Math = formulas.typesetter(doc, true),
@@ -72,9 +81,7 @@ function Pandoc(doc)
       RawInline = break_anywhere,
     })
     -- The style comes first, so that a project's own copy of it has the last word.
-    local headers = own_header("report.typ")
-      .. (doc.meta["header-includes"] or {})
-      .. own_header("fit.typ")
+    local headers = own_header("report.typ") .. doc.meta["header-includes"] .. own_header("fit.typ")
     doc.meta["header-includes"] = for_typst(headers)
   else
     if PANDOC_WRITER_OPTIONS.html_math_method == "mathml" then

@@ -47,6 +47,7 @@ PROSE = {
     "::: {#nte-one .callout-note}\n## Numbered\nBody\n:::": "NumberedBody",
     "::: callout\nMind the base rate.\n:::": "Mindthebaserate.",
     "Done ✓ and 😀.": "Done✓and😀.",
+    "A pasted \uf0b7 bullet": "Apasted[U+F0B7]bullet",
 }
 TALL = " ".join(f"tall{n}x" for n in range(1200))
 WIDE = [f"TIMERANGE_{n}" for n in range(14)]
@@ -110,7 +111,7 @@ def rendered(tmp_path_factory):
     (folder / "work").mkdir()
     Image.new("RGB", (30, 20), "red").save(folder / "up.png")
     Image.new("RGB", (20, 30), "blue").save(folder / "work/misnamed.png", "JPEG")
-    (folder / "work/all.qmd").write_text(DOCUMENT, encoding="utf-8")
+    (folder / "work/all.qmd").write_text(DOCUMENT, encoding="utf-8-sig", newline="\r\n")
     done = run("casebrief", "render", "work/all.qmd", cwd=folder)
     return folder / "_output/all.html", folder / "_output/all.pdf", done.stderr
 
@@ -125,6 +126,8 @@ def test_the_pdf_has_what_the_html_has_and_neither_has_source(rendered):
     assert missing_from_pdf(page, pdf) <= {"Section"}  # An unnumbered section goes by its title.
     assert re.findall(r"\\[a-zA-Z]+", html_body(page)) == [r"\Users"]
     assert re.findall(r"\\[a-zA-Z]{5}|None|amsmath", pdf_plain(pdf)) == [r"\Users"]
+    assert "usepackage" not in page.read_text(encoding="utf-8")
+    assert '<mrow style="color: #d7191c">' in html_body(page)
     assert "A--1 and B...2" in " ".join(pdf_pages(pdf))
 
 
