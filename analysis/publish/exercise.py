@@ -126,7 +126,8 @@ def _independent_blocks(document: Document, lines: list[Line]) -> Iterator[Block
 
 def with_own_images(sheet: Document) -> tuple[str, dict[str, Path]]:
     """The sheet's text and its images by name. One from another folder moves into images/."""
-    folder, text, images = sheet.path.parent, sheet.text, {}
+    folder, text = sheet.path.parent, sheet.text
+    images: dict[str, Path] = {}
     prose = "".join(block.text for block in sheet.blocks if block.kind == "prose")
     for path in mentioned_files(prose, folder):
         if path.suffix.lower() in IMAGES:

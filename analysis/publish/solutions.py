@@ -247,7 +247,7 @@ def _rest_of_definition(lines: list[Line], is_footnote: bool) -> Iterator[Line]:
             is_lazy = texts[at - 1].strip() and line.text.strip() and line.block.kind == "prose"
             goes_on = is_lazy or following.startswith(("    ", "\t"))
         else:
-            is_title = re.fullmatch(r"""\s*(".*"|'.*'|\(.*\))\s*""", line.text)
+            is_title = bool(re.fullmatch(r"""\s*(".*"|'.*'|\(.*\))\s*""", line.text))
             goes_on = is_title or (at == 1 and texts[0].rstrip().endswith("]:"))
         if not goes_on:
             return

@@ -117,6 +117,8 @@ def test_the_students_page_leads_from_the_sheet_to_a_checked_entry(data, tmp_pat
 
 @pytest.mark.parametrize("command", ["casebrief", "quarto", "a plain Quarto"])
 def test_a_homework_in_the_usual_libraries_comes_out_whole(command, data, tmp_path):
+    for file in data.iterdir():
+        pd.read_csv(file).sample(4000, random_state=0).to_csv(file, index=False)
     run("casebrief", "new", "homework", "--exercise", cwd=tmp_path)
     project, out = tmp_path / "homework", tmp_path / "homework/_output"
     fill_in(project / "linkage.qmd", SOLUTIONS)

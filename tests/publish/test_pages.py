@@ -97,3 +97,12 @@ def test_the_html_needs_no_network(pages):
     assert not re.search(r"""<(script|link|img)[^>]*(src|href)=["'](?!data:)""", page)
     assert "fonts.googleapis" not in page and "<math" in page
     assert len(re.findall(r'<img [^>]*alt="[^"]', page)) == 2
+
+
+def test_a_report_without_code_folds_it_in_html_and_leaves_it_out_of_the_pdf(tmp_path):
+    cell = "::: cell\n``` {.python .cell-code}\nmodel = fit()\n```\n\nThe finding.\n:::"
+    (tmp_path / "brief.qmd").write_text(f"::: without-code\n:::\n\n{cell}\n\n    a listing\n")
+    out = render("brief.qmd", tmp_path)
+    assert pdf_text(out / "brief.pdf") == squash("The finding. a listing")
+    page = (out / "brief.html").read_text(encoding="utf-8")
+    assert re.search(r'(?s)<details class="code-fold">.*?fit\(\).*?</details>', page)
