@@ -6,8 +6,8 @@ import shlex
 from importlib.metadata import distribution
 from pathlib import Path
 
-from analysis.publish.documents import REPORTS, Document, mentioned_files
-from analysis.publish.exercise import as_exercise
+from analysis.publish.documents import REPORTS, Document
+from analysis.publish.exercise import as_exercise, with_own_images
 from analysis.publish.wheel import own_wheel
 from analysis.runtime.errors import InputError, UsageError
 from analysis.runtime.paths import SHIPPED, working_dir
@@ -28,7 +28,6 @@ compile-bytecode = true
 CARRIED = '\n[tool.uv.sources]\ncasebrief = {{ path = "{wheel}" }}\n'
 IGNORED = ".venv/\n_output/\n/data/\n__pycache__/\n/.quarto/\n**/*.quarto_ipynb\n"
 REMOTE = re.compile(r"(git\+)?(https?|ssh)://[^\s\"\\]+")
-IMAGE = re.compile(r"!\[.*?(\]\(.*?\))")
 
 
 def new_project(
@@ -37,11 +36,11 @@ def new_project(
     """Write the project, and return the next commands. No existing file is touched."""
     document, root = Document.open(BLANK if report == "blank" else report), working_dir() / folder
     main = document.path.with_suffix(".qmd").name
-    text = (as_exercise(document) if exercise else document).text
+    text, images = with_own_images(as_exercise(document) if exercise else document)
     config = (SHIPPED / "_quarto.yml").read_text(encoding="utf-8")
     config = re.sub(r'.*"!reports/.*\n', "", config).replace("reports/", "")
     files = {main: text.encode(), "_quarto.yml": config.encode()}
-    files |= _companions(document, text) | _installation(root, source, exercise)
+    files |= _companions(document, images) | _installation(root, source, exercise)
     if taken := [each for each in files if (root / each).exists() or (root / each).is_symlink()]:
         raise InputError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     if not (root / ".gitignore").exists():
@@ -58,13 +57,10 @@ def new_project(
     return "\n  ".join([f"Made {folder}. Next (`pip install uv` if you lack it):", *commands])
 
 
-def _companions(document: Document, text: str) -> dict[str, bytes]:
+def _companions(document: Document, images: dict[str, Path]) -> dict[str, bytes]:
     """The theme, the contest and the images that the text shows. Data may hold the truth."""
     paths = {f"theme/{path.name}": path for path in (REPORTS / "theme").iterdir() if path.is_file()}
-    folder = document.path.parent
-    for path in (each for link in IMAGE.findall(text) for each in mentioned_files(link, folder)):
-        if path.is_relative_to(folder) and ".." not in path.relative_to(folder).parts:
-            paths[path.relative_to(folder).as_posix()] = path
+    paths |= images
     is_linkage = document.path == REPORTS / "linkage.qmd"
     if contest := DEFAULT_FILE if is_linkage else find_contest_file(document.path):
         paths["contest.yml"] = contest

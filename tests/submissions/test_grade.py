@@ -10,7 +10,7 @@ from analysis.display import fonts
 from analysis.submissions.check.values import python_floats
 from analysis.submissions.grade import grade
 from analysis.submissions.grade.entries import arrow_floats
-from analysis.submissions.grade.page import leaderboard_page
+from analysis.submissions.grade.page import LARGE_CLASS, leaderboard_page
 from tests.submissions.course import TRUTH, Y, graded, hand_in, probabilities
 from tests.support import HOSTILE, html_text, pdf_text, run, squash
 
@@ -120,7 +120,7 @@ def test_the_pages_survive_a_class_with_no_good_file_and_names_with_no_font(tmp_
     assert "674E" in shown and "李" not in shown and "偉" not in shown
     assert grades.rows["student"].tolist() == ["李"] and grades.rows["bonus"].tolist() == [0]
     for board in grades.boards.values():
-        assert board.summary().startswith("No entry could be ranked") and not board.evidence()
+        assert board.summary().startswith("No entry could be ranked") and not board.plot()
 
 
 def test_both_float_parsers_follow_one_rule():
@@ -146,7 +146,8 @@ def test_the_command_grades_a_hostile_zip(tmp_path):
         archive.writestr("=1+1.csv", "p")
     TRUTH.to_csv(tmp_path / "truth.csv", index=False)
     roster = {"name": ["Doe, Jane", "=Жук"], "section": [" ".join(HOSTILE), "=2"]}
-    pd.DataFrame(roster).to_csv(tmp_path / "roster.csv", index=False)
+    absent = pd.DataFrame({"name": [f"Absent, No{each}" for each in range(LARGE_CLASS)]})
+    pd.concat([pd.DataFrame(roster), absent]).to_csv(tmp_path / "roster.csv", index=False)
     options = "--truth", "truth.csv", "--roster", "roster.csv", "--out", "marks"
     run("casebrief", "grade", "class.zip", *options, cwd=tmp_path)
 

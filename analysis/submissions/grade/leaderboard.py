@@ -131,11 +131,10 @@ class Leaderboard(Result):
             plot.figure.legend(loc="outside upper right")
         return plot
 
-    def evidence(self) -> Prose:
-        """The plot, and a table for each section."""
+    def tables(self) -> list[Table]:
+        """A table for each section."""
         sections = self.entries["section"].unique().tolist()
-        tables = [self.table(each) for each in sections] if len(sections) > 1 else [self.table()]
-        return display.paragraphs(self.plot(), *tables) if sections else Prose("")
+        return [self.table(each if len(sections) > 1 else None) for each in sections]
 
     def _as_loss(self, value: Any) -> Any:
         return -value if METRICS[self.score.metric].higher_is_better else value

@@ -5,10 +5,12 @@ import pandas as pd
 from analysis.display import Prose, Table, bullets, count, listing, paragraphs, prose
 from analysis.display.fonts import drawable
 from analysis.submissions.grade.grades import Grades, display_names
+from analysis.submissions.grade.long_tables import LongTable
 from analysis.submissions.grade.metrics import METRICS
 from analysis.submissions.grade.resampling import SAMPLES
 from analysis.submissions.grade.scoring import NOTHING
 
+LARGE_CLASS = 50
 FILES_RULE = Prose(
     "**Files.** A file is scored if `casebrief check` would accept it, once the marks that Canvas "
     "and browsers add are taken off its name. The latest counts, by Canvas's file id and then by "
@@ -39,10 +41,13 @@ def leaderboard_page(grades: Grades, lenient: bool, aliases: list[str] | None = 
         parts += [Prose("# Bonus points"), _bonus_table(grades, names)]
     for board in grades.boards.values():
         shown = board.under(names) if posted else board
-        parts += [prose("# {score}", score=board.heading), shown.summary(), shown.evidence()]
+        parts += [prose("# {score}", score=board.heading), shown.summary(), shown.plot()]
+        parts += shown.tables()
     if not posted:
-        parts += [Prose("# To look at"), _problems(grades, names), _chosen_sections(grades)]
+        parts += [Prose("# To look at"), *_problems(grades, names), _chosen_sections(grades)]
     parts += [Prose("# The rules used"), bullets(_rules(grades, lenient, posted))]
+    if len(grades.rows) > LARGE_CLASS:
+        parts = [LongTable.of(part) if isinstance(part, Table) else part for part in parts]
     title = "Leaderboard" if posted else "Leaderboard: the grader's copy"
     return f'---\ntitle: "{title}"\n---\n\n{paragraphs(*parts)}\n'
 
@@ -72,14 +77,14 @@ def _bonus_table(grades: Grades, names: pd.Series) -> Table:
     return Table(winners, "Who earns the bonus.", {"Bonus": "g"})
 
 
-def _problems(grades: Grades, names: pd.Series) -> Prose:
+def _problems(grades: Grades, names: pd.Series) -> list[object]:
     said = grades.rows["problems"]
     absent = said == NOTHING
     if "report_flags" in grades.rows:
         said = (said + " " + grades.rows["report_flags"]).str.strip()
     listed = (said != "") & ~absent
     frame = pd.DataFrame({"Student": names, "Problem": drawable(said)})[listed]
-    return paragraphs(
+    return [
         prose("There is something to look at for {some}.", some=count(len(frame), "student")),
         *drawable(grades.notes),
         absent.any()
@@ -87,7 +92,7 @@ def _problems(grades: Grades, names: pd.Series) -> Prose:
             "On the roster, with nothing handed in: {absent}.", absent=listing(names[absent])
         ),
         listed.any() and Table(frame, "Problems found."),
-    )
+    ]
 
 
 def _chosen_sections(grades: Grades) -> Table | None:
