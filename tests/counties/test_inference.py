@@ -113,5 +113,6 @@ def test_the_spatial_fit_is_generalised_least_squares_at_the_likeliest_share(tow
 def test_a_sum_or_a_count_that_the_others_determine_is_not_read_as_if_it_could_move(towns):
     table = towns().assign(people=np.random.default_rng(1).lognormal(10, 1, 60).round())
     table = table.assign(both=table["x0"] + table["x2"], x1_count=table["x1"] * table["people"])
+    table.loc[7, "both"] *= 2
     model = counties.explain(counties.compare_models(counties.load(table, "rate"), folds=2))
     assert model.determined == ["both", "x1_count"] and set(model.findings) == {"x0", "x1", "coast"}

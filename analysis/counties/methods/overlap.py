@@ -8,8 +8,10 @@ from analysis.counties.data.areas import AreaTable
 from analysis.counties.data.parts import is_population
 from analysis.counties.methods.fitting import independent
 from analysis.counties.methods.terms import Term, design, logged_terms, prepared
+from analysis.models.arrays import Array
 
 TERMS_AN_AREA, SPARE_AREAS, LEAST_OWN_SHARE = 0.75, 5, 1e-3
+USUAL_SHARE = 0.95
 
 
 def is_crowded(areas: AreaTable, terms: int) -> bool:
@@ -26,12 +28,20 @@ def without_determined(areas: AreaTable) -> AreaTable:
     if is_crowded(areas, len(names)):
         return areas
     table = prepared(areas, names)
-    order = np.argsort(
-        np.where(list(map(is_population, names)), -np.inf, np.median(table, axis=0)), kind="stable"
-    )
-    for terms in (tuple(map(Term, names)), logged_terms(areas)):
+    low, middle, high = np.quantile(table, [0.25, 0.5, 0.75], axis=0)
+    order = np.argsort(np.where(list(map(is_population, names)), -np.inf, middle), kind="stable")
+    # A column that is mostly one value can't be judged without its few other rows.
+    judged = left = order[high[order] > low[order]]
+    for terms in (tuple(map(Term, names)), logged_terms(areas)) if len(judged) > 2 else ():
         columns = design(terms, names, table)
-        columns -= columns.mean(axis=1, keepdims=True)
-        columns /= np.maximum(np.linalg.norm(columns, axis=1, keepdims=True), 1e-300)
-        order = independent(columns @ columns.T, order, least=LEAST_OWN_SHARE)
-    return replace(areas, predictors=[names[at] for at in sorted(order)] or names)
+        # A slip in the file breaks a sum in its row, which gives that row a high leverage.
+        leverage = np.square(np.linalg.qr(_unit_rows(columns[left]).T)[0]).sum(axis=1)
+        usual = _unit_rows(columns[:, leverage <= np.quantile(leverage, USUAL_SHARE)])
+        left = independent(usual @ usual.T, left, least=LEAST_OWN_SHARE)
+    gone = set(judged) - set(left)
+    return replace(areas, predictors=[name for at, name in enumerate(names) if at not in gone])
+
+
+def _unit_rows(columns: Array) -> Array:
+    centred = columns - columns.mean(axis=1, keepdims=True)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)

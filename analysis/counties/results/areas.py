@@ -81,7 +81,7 @@ class Areas(AreaTable, Result):
         return prose(
             "**The data** has {size}, and {span}. {roles} {notes}",
             size=self.size(),
-            span=f"covers {span}" if span else "gives no dates",
+            span=f"covers the year{'s' * (self.n_years > 1)} {span}" if span else "gives no dates",
             roles=" ".join(played),
             notes=" ".join(notes),
         )

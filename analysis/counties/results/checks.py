@@ -81,9 +81,9 @@ class Checks(Diagnosis, Result):
             "Actual against fitted values; the residuals against the fit and against a normal "
             "distribution; and each area's influence, with the threshold."
         )
-        with new_plot(caption, "Four diagnostic plots.", rows=2, columns=2, height=3.5) as plot:
+        with new_plot(caption, "Four diagnostic plots.", rows=2, columns=2, height=3.1) as plot:
             plot.figure.set_layout_engine(None)
-            plot.figure.subplots_adjust(0.1, 0.115, 0.98, 0.98, wspace=0.27, hspace=0.36)
+            plot.figure.subplots_adjust(0.1, 0.13, 0.98, 0.98, wspace=0.27, hspace=0.42)
             agreement, spread, normal, sway = plot.axes
             draw_points(agreement, self.fitted, model.design.y)
             agreement.axline((self.fitted[0],) * 2, slope=1, **GUIDE)

@@ -92,6 +92,7 @@ class Maps(Likeness, Result):
                 key = plot.figure.colorbar(
                     fills, location=side, shrink=0.8, extend="both", label=label
                 )
+                ax.set_anchor("C")
                 key.ax.locator_params(nbins=4)
                 key.formatter = FuncFormatter(short_number)
         return plot
