@@ -70,8 +70,10 @@ def execute(execution: Execution) -> Source:
             loop.close()
     shown = {}
     for cell, blocks in zip(done.cells, groups, strict=True):
-        for key in ("papermill", "execution", "tags"):  # Quarto would copy these onto the page.
+        for key in ("papermill", "execution"):  # Quarto would copy these onto the page.
             cell.metadata.pop(key, None)
+        if not cell.metadata.tags:
+            del cell.metadata["tags"]
         for output in cell.get("outputs", ()):
             text = output.get("data", {}).get("text/markdown") or output.get("text", "")
             shown[DATA_URI.sub("", text)] = blocks[0]
@@ -97,7 +99,7 @@ def _as_cell(blocks: list[Block]) -> NotebookNode:
         cell = v4.new_raw_cell(text.strip())
     else:
         cell = v4.new_markdown_cell(text.strip("\n"))
-    tags = first.options.get("tags") if first.kind == "cell" else None  # Such as skip-execution.
+    tags = first.options.get("tags") if first.kind == "cell" else None  # Such as remove-cell.
     cell.metadata.update(tags=tags if isinstance(tags, list) else [], papermill={})
     return cell
 

@@ -162,8 +162,11 @@ def _deliver(
     unrecorded = {*map(str, named)} - stage.facts.get("inputs", {}).keys()
     digests = sorted(file_digest(Path(file)) for file in unrecorded if Path(file).is_file())
     source = json.dumps([document.text, project.options, values, digests], default=str)
-    notes = stage.deliver(document.name, source, pages, inputs)
     files = [stage.destination / name for name in [*pages, *stage.files]]
+    # An earlier output that a parameter names, and that isn't written again, is being read.
+    written = {file.resolve() for file in files}
+    read = [path for path in named_files(document, values) if path.resolve() not in written]
+    notes = stage.deliver(document.name, source, pages, [*inputs, *read])
     return Rendered(files, notes, _read(stage, document))
 
 

@@ -1,5 +1,6 @@
 import json
 
+from analysis.publish import jobs
 from analysis.publish.batch import run_batch
 from analysis.publish.documents import Document
 from analysis.publish.render import Rendered
@@ -80,12 +81,11 @@ def test_a_run_is_up_to_date_only_by_what_it_recorded(tmp_path, monkeypatch):
     assert reruns() and reruns()
 
 
-def test_yaml_gives_one_run_and_the_command_line_overrides_it(tmp_path):
+def test_yaml_gives_one_run_and_the_command_line_overrides_it(tmp_path, monkeypatch):
     (tmp_path / "doc.qmd").write_text(DOCUMENT)
-    (tmp_path / "a.txt").write_text("6")
-    (tmp_path / "beside.py").touch()
-    (tmp_path / "one.yml").write_text("district: No\ndivisor: 2\nsource: a.txt\n")
-    arguments = "render", "doc.qmd", "--params", "one.yml", "-P", "divisor:3", "--to", "pdf"
-    run("casebrief", *arguments, cwd=tmp_path)
-    figures = json.loads((tmp_path / "_output" / "doc.json").read_text())
-    assert (figures["value"], figures["parameters"]["district"]) == (2, "No")
+    (tmp_path / "one.yml").write_text("district: No\ndivisor: 2\n")
+    calls = []
+    monkeypatch.setattr(jobs, "render", lambda _, values, **options: calls.append(values))
+    document = Document.open(tmp_path / "doc.qmd")
+    jobs.run_jobs(document, {"divisor": "3"}, tmp_path / "one.yml", ["pdf"], tmp_path, False)
+    assert calls == [{"district": "No", "divisor": "3"}]

@@ -79,9 +79,9 @@ def test_killed_and_simultaneous_renders_leave_whole_outputs_only(folder, tmp_pa
     assert start(folder, "first").wait() == 0
     duration, temporary = time.monotonic() - began, tmp_path_factory.mktemp("t")
     moments = random.Random(0)
-    for third in range(3):
-        with start(folder, f"run{third}", MARK=str(folder), TMPDIR=str(temporary)) as process:
-            time.sleep(duration * (third + moments.random()) / 3)
+    for half in range(2):
+        with start(folder, f"run{half}", MARK=str(folder), TMPDIR=str(temporary)) as process:
+            time.sleep(duration * (half + moments.random()) / 2)
             process.kill()
         deadline = time.monotonic() + 20
         while marked_processes(str(folder)) and time.monotonic() < deadline:

@@ -94,17 +94,17 @@ def test_a_students_name_model_and_pick_under_plain_quarto(project, monkeypatch)
         ("candidates = {\n", OWN_MODEL),
         ("choose(None)", 'choose("mine")'),
     )
-    pinned = plain_quarto("render", "linkage.qmd")
+    pinned = plain_quarto("render", "linkage.qmd", "--to", "typst")
     pinned["env"] = {k: v for k, v in pinned["env"].items() if k != "CASEBRIEF_DATA"}
     subprocess.run(**pinned, cwd=project, check=True, capture_output=True)
     out = project / "_output"
     assert "No Núñez" in pdf_pages(out / "linkage.pdf")[0]
-    assert "it was overruled" in html_text(out / "linkage.html")
     assert set(pd.read_csv(out / "nunez_no_1.csv")["p"]) == {0.25}
 
     results = set(project.glob(".cache/*/*.result"))
     edit(project / "linkage.qmd", ("return 0.25", "return 0.125"))
-    run("quarto", "render", "linkage.qmd", "--to", "pdf", cwd=project)
+    run("quarto", "render", "linkage.qmd", "--to", "html", cwd=project)
+    assert "it was overruled" in html_text(out / "linkage.html")
     assert set(pd.read_csv(out / "nunez_no_1.csv")["p"]) == {0.125}
     # Quarto's options alone: the student's model is never stored, and no other was refitted.
     assert len(set(project.glob(".cache/*/*.result")) - results) == 1
