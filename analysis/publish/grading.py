@@ -109,8 +109,12 @@ def grade_class(options: Grading) -> Rendered:
         files: Files = {"grades.csv": frame_bytes(grades.rows), **review.files}
         files[f"{OWN_BOARD}.json"] = _summary(grades, options, inputs)
         notes = [*grades.notes, *_unseated(typed.sheet, seats)]
+        if uncounted := typed.sheet.uncounted(possible):
+            notes.append(f"Kept in {MARKS}, but for no problem: {in_words(uncounted)}.")
         if options.marks and marks:
             files |= feedback_pages(grades, marks, review.flags)
+            if unmarked := sum(mark.points is None for own in marks for mark in own):
+                notes.append(f"Answers that are not marked yet: {unmarked:,}.")
         if column and course.roster:
             totals = grades.rows["total"].dropna()
             enrolled = {course.students[at].enrolment: total for at, total in totals.items()}
@@ -160,7 +164,10 @@ class _TypedMarks:
             earlier = f"{PREVIOUS}/marks-{str(self._digest)[:8]}.csv"
             files[earlier] = self._own.read_bytes()
             notes.append(f"{MARKS} now holds the marks of --marks. What it held is in {earlier}.")
-        return notes + deliver(files, self._own.parent)
+        set_aside = deliver(files, self._own.parent)
+        if set_aside and self._as_read:
+            return [f"{MARKS} is updated, with all that was typed. A copy is in {PREVIOUS}/."]
+        return notes + set_aside
 
 
 def _inputs(options: Grading) -> dict[str, Path]:

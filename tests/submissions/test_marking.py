@@ -76,7 +76,7 @@ def test_from_marks_to_feedback_and_canvas(grade):
     assert rows[:2] == [[*IDS, "Homework 4 (77)"], ["    Points Possible", *[""] * 4, "10.00"]]
     assert rows[2] == ["Doe, Jane", "11", "0011", "u11", "A", "10"]
     assert [row[-1] for row in rows[3:]] == ["5.5", "7.50", "EX", ""] and rows[-1][0][0] != "="
-    assert "2 of 5 students" in notes[0] and "Ill, Ida" in notes[1]
+    assert "yet: 3" in notes[0] and "2 of 5 students" in notes[1] and "Ill, Ida" in notes[2]
 
     pages = {path.stem: path.read_text() for path in Path("out/feedback").iterdir()}
     assert len(pages) == 5 and "&lt;b&gt;Très&lt;/b&gt;\nbien" in pages["doe_jane_11"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from analysis.runtime.errors import InputError
 from analysis.submissions.marking.sheet import MarkSheet, Row
 
-NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)")
+NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 MOST_LISTED = 10
 
 
@@ -26,6 +26,7 @@ def read_marks(
 ) -> list[list[Mark]]:
     """Each row's marks. Every cell that can't be one is refused in one message."""
     columns = {problem: sheet.points_column(problem) or "" for problem in possible}
+    comments = {problem: sheet.comment_column(problem) for problem in possible}
     marks, faults = [], []
     for row in rows:
         own = []
@@ -35,7 +36,7 @@ def read_marks(
             if fault := typed and _fault(points, most):
                 where = f"line {row.line} ({row['alias']}, {row['student']}), column {column}"
                 faults.append((row.line, f"{sheet.name}, {where}: {typed[:40]!r} {fault}."))
-            own.append(Mark(problem, most, points, row[f"{problem} comment"]))
+            own.append(Mark(problem, most, points, row[comments[problem]]))
         marks.append(own)
     if faults:
         lines = [fault for _, fault in sorted(faults)[:MOST_LISTED]]

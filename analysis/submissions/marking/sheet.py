@@ -13,12 +13,13 @@ from analysis.runtime.outputs import csv_bytes, spreadsheet_safe
 from analysis.submissions.contest.names import spelling
 from analysis.submissions.marking.aliases import new_alias
 from analysis.submissions.students.student import Student
+from analysis.tables.columns import column_key
 from analysis.tables.filters import value_key
 from analysis.tables.layout import find_layout
 from analysis.tables.options import ReadOptions
 
 WHO = ["alias", "student", "id", "section"]
-POINTS = re.compile(r"(.+) points(?: \(of [^()]*\))?")
+POINTS = re.compile(r"(.+?)[\s_]points(?:\W+of\W.*)?", re.IGNORECASE)
 MANGLED_ID = re.compile(r"[\d.,]+E\+\d+")  # What a spreadsheet makes of a long number.
 
 
@@ -69,7 +70,19 @@ class MarkSheet:
 
     def points_column(self, problem: str) -> str | None:
         named = ((POINTS.fullmatch(column), column) for column in self.columns)
-        return next((column for found, column in named if found and found[1] == problem), None)
+        wanted = column_key(problem)
+        return next(
+            (each for found, each in named if found and column_key(found[1]) == wanted), None
+        )
+
+    def comment_column(self, problem: str) -> str:
+        usual = f"{problem} comment"
+        return next((each for each in self.columns if column_key(each) == column_key(usual)), usual)
+
+    def uncounted(self, problems: Iterable[str]) -> list[str]:
+        """The columns of points that are for none of these problems."""
+        counted = set(map(self.points_column, problems))
+        return [each for each in self.columns if POINTS.fullmatch(each) and each not in counted]
 
     def add_problems(self, possible: Mapping[str, float | None]) -> None:
         """Give each problem its two columns, headed by today's points possible."""
@@ -86,7 +99,7 @@ class MarkSheet:
                 for row in self.rows:
                     row.cells[new] = row.cells.pop(old, "")
             self.columns += [
-                each for each in (new, f"{problem} comment") if each not in self.columns
+                each for each in (new, self.comment_column(problem)) if each not in self.columns
             ]
 
     def seat(self, students: Sequence[Student], secret: bytes) -> list[Row]:

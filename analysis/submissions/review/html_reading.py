@@ -14,7 +14,7 @@ import nh3
 from analysis.submissions.review.anonymity import Disguise
 from analysis.submissions.review.sections import LETTER, PICTURE, PROBLEM, Section, Strength
 
-MAX_SECTIONS = 2000
+MAX_SECTIONS, LONGEST_HEADING = 2000, 200
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 UNSHOWN = ("script", "style", "nav", "button", "template", "noscript", "annotation", "title")
 ACTIVE = ("iframe", "object", "embed", "canvas", "video")
@@ -52,7 +52,7 @@ def read_html(content: bytes, disguise: Disguise, folder: Path) -> HtmlReport:
 
     # A mark before each heading cuts the text and the markup alike. Cleaning closes what it opens.
     mark, headings = secrets.token_hex(16), list(_headings(body))[:MAX_SECTIONS]
-    titles = [(" ".join(each.text_content().split()), strength) for each, strength in headings]
+    titles = [(_title(each), strength) for each, strength in headings]
     for heading, _ in headings:
         _add_text_before(heading, mark)
     markup = lxml.html.tostring(body, encoding="unicode").split(mark)
@@ -69,6 +69,10 @@ def read_html(content: bytes, disguise: Disguise, folder: Path) -> HtmlReport:
         pieces.append(folder / f"{len(pieces)}.html")
         pieces[-1].write_text(cleaner.clean(piece), encoding="utf-8")
     return HtmlReport(sections, pieces, flags)
+
+
+def _title(heading: Any) -> str:
+    return " ".join(heading.text_content().split())[:LONGEST_HEADING]
 
 
 def _make_passive(body: Any) -> list[str]:

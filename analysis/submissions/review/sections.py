@@ -24,7 +24,7 @@ BARE_PROBLEM = re.compile(rf"(\d{{1,3}})(?!\d){PART}(?:[.):]?(?:\s|$))", re.I)
 LETTER = re.compile(rf"{NUMBERING}(?:part\s+\(?([a-z])\b|\(?([a-z])(?:[.):](?!\w\.)|$))", re.I)
 FORMULA = re.compile(r"\w|\d+[i-z]\b.*")  # In a PDF, x or 2x may be a line of its own.
 
-UNANSWERED = re.compile(r"add\s+(your\s+)?solution\s+here|^\s*solution:?\s*\Z", re.I | re.M)
+UNANSWERED = re.compile(r"add\s+(your\s+)?solution\s+here|^[ \t]*solution:?\s*\Z", re.I | re.M)
 ERROR = re.compile(
     r"Traceback \(most recent call last\)|^[ \t]*[\w.]*[A-Za-z](Error|Exception): \S"
     r"|^[ \t]*(## )?Error( in .{1,200}:|: [a-z])",
