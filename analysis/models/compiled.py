@@ -11,6 +11,10 @@ kernel: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
 lean_kernel: Any = numba.njit(
     cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True
 )
+# For sums over rows, which the processor may then take several terms at a time.
+summing_kernel: Any = numba.njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
+)
 int64: Any = numba.int64
 uint32: Any = numba.uint32
 uint64: Any = numba.uint64

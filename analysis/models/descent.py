@@ -1,11 +1,13 @@
-"""Compiled coordinate descent for an elastic net on a Gram matrix."""
+"""An elastic net's compiled loops: coordinate descent, and the slope of the log-loss."""
 
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.compiled import kernel
+from analysis.models.compiled import kernel, summing_kernel, uint64
 
 MAX_SWEEPS = 100_000
+# So many rows stay in the processor's cache between their two uses.
+BLOCK = 1024
 
 
 @kernel
@@ -44,3 +46,37 @@ def least_squares_path(
         descend(gram, slope, coef, penalty * mixture * ones, penalty * (1 - mixture) * ones, tol)
         path[step] = coef
     return path
+
+
+@summing_kernel
+def _probability(score: float) -> float:
+    """The logistic function, to 12 digits. Unlike `exp`, this compiles to vector instructions."""
+    x = min(max(score, -40.0), 40.0) / 256
+    odds = 1.0
+    for order in range(9, 0, -1):  # Taylor's series for e^x, which is then raised to the 256th.
+        odds = 1 + odds * (x * (1 / order))
+    for _ in range(8):
+        odds *= odds
+    return odds / (1 + odds)
+
+
+@summing_kernel
+def weighted_fit(design: Array, coef: Array, weights: Array, fitted: Array) -> Array:
+    """Each column's weighted sum of products with the probabilities, which fill `fitted`."""
+    sums, weighted = np.zeros(len(coef)), np.empty(BLOCK)
+    for start in range(0, len(fitted), BLOCK):
+        first, size = uint64(start), min(BLOCK, len(fitted) - start)
+        weighted.fill(0)
+        for j in range(len(coef)):
+            factor = coef[j]
+            for i in range(size if factor else 0):
+                weighted[uint64(i)] += factor * design[uint64(j), first + uint64(i)]
+        for i in range(size):
+            p = fitted[first + uint64(i)] = _probability(weighted[uint64(i)])
+            weighted[uint64(i)] = p * weights[first + uint64(i)]
+        for j in range(len(coef)):
+            total = 0.0
+            for i in range(size):
+                total += weighted[uint64(i)] * design[uint64(j), first + uint64(i)]
+            sums[j] += total
+    return sums

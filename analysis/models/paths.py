@@ -9,9 +9,9 @@ from analysis.models.arrays import Array, varies
 
 PATH_LENGTH, PATH_DEPTH, SHORTEST_PATH, LONGEST_PATH = 100, 1e-4, 5, 300
 LEAST_GAIN, SATURATED = 1e-5, 0.999
-MAX_NEWTON_STEPS = 200
+MAX_NEWTON_STEPS, SAFE_STEP = 200, 0.02
 
-Steps = Iterator[tuple[Array, float]]
+Steps = Iterator[Array]
 
 
 class Path(NamedTuple):
@@ -59,8 +59,9 @@ class Problem:
         grid = self.grid(mixture, LONGEST_PATH if until_settled else PATH_LENGTH)
         least_gain = LEAST_GAIN / 100 if until_settled else LEAST_GAIN
         solutions, explained_before, gain_before = [], 0.0, 0.0
-        for solution, explained in self._follow(grid, mixture, tol):
+        for solution in self._follow(grid, mixture, tol):
             solutions.append(solution)
+            explained = self._explained(solution)
             gain = explained - explained_before
             is_small = gain <= least_gain * (explained if self.gain_is_relative else 1)
             is_settled = (is_small and gain <= gain_before) or explained > SATURATED
@@ -78,8 +79,7 @@ class Problem:
         `near` holds the solutions of a similar problem, which shorten the search.
         """
         guide = None if near is None else self._standardise(near)
-        steps = self._follow(penalties, mixture, tol, guide)
-        return self._unscale(np.array([solution for solution, _ in steps]))
+        return self._unscale(np.array([*self._follow(penalties, mixture, tol, guide)]))
 
     def _unscale(self, solutions: Array) -> Array:
         coef = solutions[:, 1:] / self.scale
@@ -90,7 +90,11 @@ class Problem:
         return np.column_stack([solutions[:, 0] + coef @ self.centre, coef * spread])
 
     def _follow(self, grid: Array, mixture: float, tol: float, guide: Array | None = None) -> Steps:
-        """Yield each standardised solution with the share of deviance that it explains."""
+        """Yield each standardised solution."""
+        raise NotImplementedError
+
+    def _explained(self, solution: Array) -> float:
+        """The share of the deviance that a standardised solution explains."""
         raise NotImplementedError
 
     @staticmethod
@@ -108,17 +112,21 @@ class LeastSquares(Problem):
         super().__init__(columns, y, weights)
         weighted = self.design[1:] * np.sqrt(self.weights)
         self.gram = weighted @ weighted.T
+        self._spread = np.sqrt(self.weights @ (self.y - self.mean) ** 2) if varies(self.y) else 1.0
 
     def _follow(self, grid: Array, mixture: float, tol: float, guide: Array | None = None) -> Steps:
         from analysis.models.descent import least_squares_path
 
         # glmnet also standardises y, which is what divides the ridge term by its sd.
-        spread = np.sqrt(self.weights @ (self.y - self.mean) ** 2) if varies(self.y) else 1.0
-        slope = self.null_slope / spread
-        coef = least_squares_path(self.gram, slope, grid / spread, mixture, tol / 10)
-        explained = ((2 * slope - coef @ self.gram) * coef).sum(axis=1)
-        solutions = np.column_stack([np.full(len(grid), self.mean), coef * spread])
-        return zip(solutions, explained, strict=True)
+        spread = self._spread
+        coef = least_squares_path(
+            self.gram, self.null_slope / spread, grid / spread, mixture, tol / 10
+        )
+        return iter(np.column_stack([np.full(len(grid), self.mean), coef * spread]))
+
+    def _explained(self, solution: Array) -> float:
+        coef = solution[1:]
+        return float((2 * self.null_slope - self.gram @ coef) @ coef / self._spread**2)
 
     @staticmethod
     def losses(y: Array, scores: Array) -> Array:
@@ -136,7 +144,6 @@ class LogLoss(Problem):
 
     def _follow(self, grid: Array, mixture: float, tol: float, guide: Array | None = None) -> Steps:
         share = self.mean
-        null_loss = -share * np.log(share) - (1 - share) * np.log1p(-share)
         penalised = np.r_[0.0, np.ones(len(self.centre))]
         self._in_play, self._hessian = penalised == 0, np.empty((0, 0))
         coef = (1 - penalised) * np.log(share / (1 - share))
@@ -148,20 +155,24 @@ class LogLoss(Problem):
             guess = guiding + np.where(oldest == 0, latest, 3 * (latest - older) + oldest)
             guess[1:][guess[1:] * (coef + guiding)[1:] <= 0] = 0
             lasso, ridge = mixture * penalty * penalised, (1 - mixture) * penalty * penalised
-            coef, loss = self._minimise(guess, lasso, ridge, tol)
+            coef = self._minimise(guess, lasso, ridge, tol)
             oldest, older, latest = older, latest, coef - guiding
-            yield coef, 1 - loss / null_loss
+            yield coef
 
-    def _minimise(self, coef: Array, lasso: Array, ridge: Array, tol: float) -> tuple[Array, float]:
-        accepted, lowest, last_move = coef, np.inf, np.inf
+    def _explained(self, solution: Array) -> float:
+        share = self.mean
+        null_loss = -share * np.log(share) - (1 - share) * np.log1p(-share)
+        return float(1 - self._loss(solution) / null_loss)
+
+    def _minimise(self, coef: Array, lasso: Array, ridge: Array, tol: float) -> Array:
+        from analysis.models.descent import weighted_fit
+
+        def objective(at: Array) -> float:
+            return self._loss(at) + lasso @ np.abs(at) + ridge @ at**2 / 2
+
+        fitted, last_move = np.empty(len(self.y)), np.inf
         for _ in range(MAX_NEWTON_STEPS):
-            loss, fitted = self._evaluate(coef)
-            objective = loss + lasso @ np.abs(coef) + ridge @ coef**2 / 2
-            if objective > lowest + 1e-13:  # The step overshot.
-                coef, last_move = (coef + accepted) / 2, 0.0
-                continue
-            accepted, lowest = coef, objective
-            slope = self.target - self.design @ (self.weights * fitted)
+            slope = self.target - weighted_fit(self.design, coef, self.weights, fitted)
             self._in_play |= (np.abs(slope) > lasso) | (coef != 0)
             if len(self._hessian) != np.count_nonzero(self._in_play):
                 self._renew_hessian(fitted)
@@ -171,24 +182,20 @@ class LogLoss(Problem):
                 self._renew_hessian(fitted)
                 step = self._step(coef, slope, lasso, ridge, tol)
                 move = np.abs(step).max()
-            coef, last_move = coef + step, move
             if move < tol:
-                return coef, loss - float(slope @ step)
-        return accepted, loss
+                return coef + step
+            if move > min(SAFE_STEP, last_move / 2):  # This step may overshoot.
+                before = objective(coef)
+                while objective(coef + step) > before + 1e-13:
+                    step, move = step / 2, 0.0
+            coef, last_move = coef + step, move
+        return coef
 
-    def _evaluate(self, coef: Array) -> tuple[float, Array]:
-        """The mean log-loss, and each row's fitted probability."""
+    def _loss(self, coef: Array) -> float:
         scores = coef @ self.design
-        # Beyond this score log(1 + e^s) is s itself, and e^s could overflow.
-        beyond = 0.0
-        if scores.max() > 40:
-            beyond = self.weights @ np.maximum(scores - 40, 0)
-            np.minimum(scores, 40, out=scores)
-        odds = np.exp(scores, out=scores)
-        total = odds + 1
-        fitted = np.divide(odds, total, out=odds)
-        loss = self.weights @ np.log(total, out=total) + beyond - coef @ self.target
-        return float(loss), fitted
+        # This is log(1 + e^s), in a form that can't overflow.
+        softplus = np.maximum(scores, 0) + np.log(1 + np.exp(-np.abs(scores)))
+        return float(self.weights @ softplus - coef @ self.target)
 
     def _renew_hessian(self, fitted: Array) -> None:
         weighted = self.design[self._in_play]

@@ -20,7 +20,7 @@ from analysis.models.paths import LeastSquares, LogLoss, Path, Problem
 from analysis.models.threads import serial_blas
 
 # The largest last step of a standardised coefficient; the error left is far smaller.
-PATH_TOLERANCE, FINAL_TOLERANCE = 2e-4, 1e-9
+FOLD_TOLERANCE, PATH_TOLERANCE, FINAL_TOLERANCE = 1e-3, 2e-4, 1e-9
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class _Folds:
         for train, test in weighed:
             fold, held_out = self._problem(train), self.columns[:, test]
             for mixture, path in paths.items():
-                fits = fold.solve(path.penalties, mixture, PATH_TOLERANCE, near=path.solutions)
+                fits = fold.solve(path.penalties, mixture, FOLD_TOLERANCE, near=path.solutions)
                 row_losses = fold.losses(y[test], fits[:, 1:] @ held_out + fits[:, :1])
                 losses[mixture].append(row_losses @ weights[test] / weights[test].sum())
 

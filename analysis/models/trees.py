@@ -358,20 +358,25 @@ def _value_of(members: Array, keys: Array, key: int, values: Array) -> float:
 
 
 @lean_kernel
-def _neighbours(
-    members: Array, keys: Array, listed: Array, cut: int, moves_left: bool, values: Array
-) -> tuple[float, float, int]:
-    """The listed values nearest to a cut. Cuts the list to the side that moves, and counts it."""
-    low, high, n_moving = -np.inf, np.inf, ZERO
-    for i in range(len(listed)):
-        at = listed[uint64(i)]
-        value, is_left = values[uint32(members[at])], keys[at] <= uint32(cut)
-        on_left, on_right = value - FAR[uint64(is_left)], value + FAR[ONE - uint64(is_left)]
+def _neighbours(members: Array, keys: Array, beside: Array, cut: int, values: Array) -> Any:
+    """The greatest value left of a cut and the least right of it, among the members `beside` it."""
+    low, high = -np.inf, np.inf
+    for at in beside:
+        value, is_left = values[uint32(members[at])], uint64(keys[at] <= uint32(cut))
+        on_left, on_right = value - FAR[is_left], value + FAR[ONE - is_left]
         low = on_left if on_left > low else low
         high = on_right if on_right < high else high
-        listed[n_moving] = at
-        n_moving += uint64(is_left == moves_left)
-    return low, high, int64(n_moving)
+    return low, high
+
+
+@lean_kernel
+def _narrow(keys: Array, listed: Array, start: int, stop: int, kept: Array) -> int:
+    """Like `_list_keys`, among the listed positions only."""
+    n_kept = ZERO
+    for i in range(len(listed)):
+        at = kept[n_kept] = listed[uint64(i)]
+        n_kept += uint64(uint64(keys[at]) - uint64(start) < uint64(stop - start))
+    return int64(n_kept)
 
 
 @lean_kernel
@@ -464,15 +469,15 @@ def _split(
 
     column, keys = node.column, work.keys[1 - trying, : len(members)]
     values, is_merged, moves_left = table.values[column], table.is_merged[column], left_share <= 0.5
-    # The values beside the cut are found with those that move: a merged bin holds several.
-    start, stop = (0, above + is_merged) if moves_left else (below + 1 - is_merged, 2**32)
-    listed = work.positions[: _list_keys(keys, start, stop, work.positions)]
-    if is_merged:
-        low_value, high_value, n_moving = _neighbours(
-            members, keys, listed, below, moves_left, values
-        )
-        listed = listed[:n_moving]
+    start, stop = (0, above) if moves_left else (above, 2**32)
+    if is_merged:  # The two bins beside the cut hold several values, so they are listed too.
+        spare, wider = work.keys[trying], (min(start, below), max(stop, above + 1))
+        listed = work.positions[: _list_keys(keys, *wider, work.positions)]
+        beside = spare[: _narrow(keys, listed, below, above + 1, spare)]
+        low_value, high_value = _neighbours(members, keys, beside, below, values)
+        listed = listed[: _narrow(keys, listed, start, stop, listed)]
     else:
+        listed = work.positions[: _list_keys(keys, start, stop, work.positions)]
         low_value = _value_of(members, keys, below, values)
         high_value = _value_of(members, keys, above, values)
     if starts[column] < starts[column + 1]:

@@ -42,3 +42,9 @@ def test_other_columns_are_never_predictors_and_order_and_names_can_differ():
     data = linkage.load(messy, columns={"y": "linked"})
     assert list(data.X) == list(TEST)
     assert np.array_equal(data.X, TRAIN.drop(columns="y")) and np.array_equal(data.y, TRAIN["y"])
+
+
+def test_a_file_that_changes_under_its_name_is_read_again(tmp_path):
+    for value in (1, 2):
+        TRAIN.assign(dow=value).to_csv(tmp_path / "train.csv", index=False)
+        assert set(linkage.load(tmp_path / "train.csv").X["dow"]) == {value}

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.runtime.cache import cached
+from analysis.runtime.digests import file_digest
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import ColumnFinder
 from analysis.tables.reader import Source, read_table
@@ -43,6 +46,19 @@ def read_pairs(
     columns: Mapping[str, str] | None,
     read: Mapping[str, Any] | None,
 ) -> PairTables:
+    """Files that a report has found are recalled by their content, and not parsed again."""
+    sources: list[Any] = [train] if test is None else [train, test]
+    if all(isinstance(each, Path) and each.is_absolute() and each.is_file() for each in sources):
+        return _recall([*map(file_digest, sources)], train, test, columns, read)
+    return _read(train, test, columns, read)
+
+
+@cached
+def _recall(_digests: list[str], *arguments: Any) -> PairTables:
+    return _read(*arguments)
+
+
+def _read(train: Source, test: Source | None, columns: Any, read: Any) -> PairTables:
     sheets = [read_table(train, read, name="the training table", input="train")]
     if test is not None:
         sheets.append(read_table(test, read, name="the test table", input="test"))

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from analysis.display import DARK_GREY, Plot, Prose, Result, Table, listing, new_plot, prose
 from analysis.display.curves import draw_calibration
+from analysis.display.recall import recalled
 from analysis.linkage.methods.contest import OutOfFold, cross_validate
 from analysis.linkage.results.pairs import Pairs
 from analysis.models.holdout import fit_and_predict
@@ -113,27 +115,37 @@ class Contest(Result):
 
     def plot(self) -> Plot:
         """The pick's calibration."""
-        caption = (
-            "Calibration of the entry, out of fold, with 95% intervals. Each point holds an equal "
-            "number of expected links; a calibrated model lies on the diagonal."
-        )
-        with new_plot(caption, "Observed share of links against predicted probability.") as plot:
-            draw_calibration(plot.ax, self.out_of_fold.calibration(self.pick))
-            plot.ax.set_box_aspect(0.8)
-        return plot
+        return _plot_calibration(self.out_of_fold.calibration(self.pick))
 
     def cost_plot(self) -> Plot:
         """The pick's cost at each threshold."""
         thresholds = np.linspace(0.01, 0.6, 119)
         alarms, misses = self.out_of_fold.mistakes(self.pick, thresholds)
-        caption = "The entry's out-of-fold cost at each threshold."
-        with new_plot(caption, "A curve of cost against threshold.", height=2.4) as plot:
-            plot.ax.plot(thresholds, alarms + MISS_COST * misses)
-            label = f"Threshold used: 1/{1 + MISS_COST}"
-            plot.ax.axvline(THRESHOLD, color=DARK_GREY, linewidth=0.8, linestyle="--", label=label)
-            plot.ax.set(xlabel="Threshold", ylabel=f"FP + {MISS_COST} FN")
-            plot.ax.legend(loc="upper right")
-        return plot
+        return _plot_costs(thresholds, alarms + MISS_COST * misses)
+
+
+@recalled
+def _plot_calibration(bins: pd.DataFrame) -> Plot:
+    caption = (
+        "Calibration of the entry, out of fold, with 95% intervals. Each point holds an equal "
+        "number of expected links; a calibrated model lies on the diagonal."
+    )
+    with new_plot(caption, "Observed share of links against predicted probability.") as plot:
+        draw_calibration(plot.ax, bins)
+        plot.ax.set_box_aspect(0.8)
+    return plot
+
+
+@recalled
+def _plot_costs(thresholds: np.ndarray, costs: np.ndarray) -> Plot:
+    caption = "The entry's out-of-fold cost at each threshold."
+    with new_plot(caption, "A curve of cost against threshold.", height=2.4) as plot:
+        plot.ax.plot(thresholds, costs)
+        label = f"Threshold used: 1/{1 + MISS_COST}"
+        plot.ax.axvline(THRESHOLD, color=DARK_GREY, linewidth=0.8, linestyle="--", label=label)
+        plot.ax.set(xlabel="Threshold", ylabel=f"FP + {MISS_COST} FN")
+        plot.ax.legend(loc="upper right")
+    return plot
 
 
 def compare(

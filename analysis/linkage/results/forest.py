@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, listing, new_plot, prose
+from analysis.display.recall import recalled
 from analysis.linkage.data.pairs import MATCHES
 from analysis.linkage.methods.fits import FittedForest, grow_forest
 from analysis.linkage.methods.importance import CLEAR_GAP, MOST_TREES
@@ -93,6 +94,7 @@ class ForestFit(FittedForest, Result):
         )
         return Table(frame, caption, formats)
 
+    @recalled
     def plot(self) -> Plot:
         """Each variable's importance, as bars."""
         caption = "Variable importance by three methods. Whiskers are two standard errors."

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, count, new_plot, prose
 from analysis.display.curves import draw_roc, frame_roc
+from analysis.display.recall import recalled
 from analysis.linkage.methods.holdouts import HeldOut, hold_out
 from analysis.linkage.results.pairs import Pairs
 from analysis.models.metrics import roc_curve
@@ -94,6 +95,7 @@ class Holdouts(HeldOut, Result):
         caption = "Hold-out AUC. The standard error is the sample sd over the root of the repeats."
         return Table(frame, caption, dict.fromkeys(frame.columns[1:], ".4f"))
 
+    @recalled
     def plot(self) -> Plot:
         """A panel of ROC curves for each model."""
         caption = f"The ROC curve of each of the {count(len(self.rows), 'hold-out')}, by model."

@@ -17,6 +17,7 @@ from analysis.display import (
     prose,
     series_style,
 )
+from analysis.display.recall import recalled
 from analysis.linkage.methods.fits import FittedNet, fit_net
 from analysis.linkage.results.pairs import Pairs
 from analysis.models import PenalizedLinear, PenalizedLogistic
@@ -106,6 +107,7 @@ class PenalizedFit(FittedNet, Result):
         caption = f"Change in the {unit} of a link for one unit, and one sd, of each predictor."
         return Table(frame, caption, digits=4)
 
+    @recalled
     def plot(self) -> Plot:
         """The cross-validation curve and the coefficient path."""
         path = self.model.path_

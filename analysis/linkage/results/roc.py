@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, listing, new_plot, prose, series_style
 from analysis.display.curves import draw_roc, frame_roc
+from analysis.display.recall import recalled
 from analysis.models.metrics import auc, roc_curve
 
 
@@ -41,6 +42,7 @@ class TrainingRoc(Result):
         frame = pd.DataFrame({"Model": list(self.auc), "Training AUC": list(self.auc.values())})
         return Table(frame, "AUC on the rows that each model was fitted to.", digits=4)
 
+    @recalled
     def plot(self) -> Plot:
         """The curves, in one panel."""
         caption = "ROC curves on the training data. The grey diagonal is guessing."
