@@ -11,7 +11,7 @@ from analysis.counties.methods.terms import Term, design, logged_terms, prepared
 from analysis.models.arrays import Array
 
 TERMS_AN_AREA, SPARE_AREAS, LEAST_OWN_SHARE = 0.75, 5, 1e-3
-USUAL_SHARE = 0.95
+USUAL_SHARE = 0.8
 
 
 def is_crowded(areas: AreaTable, terms: int) -> bool:
@@ -22,21 +22,23 @@ def is_crowded(areas: AreaTable, terms: int) -> bool:
 def without_determined(areas: AreaTable) -> AreaTable:
     """The areas without predictors such as a sum beside its parts, or a count beside its rate.
 
-    The population comes first, and then the smaller columns, so that sums and counts are what go.
+    The population comes first, whole numbers last and large after small, so sums and counts go.
     """
     names = areas.predictors
     if is_crowded(areas, len(names)):
         return areas
     table = prepared(areas, names)
     low, middle, high = np.quantile(table, [0.25, 0.5, 0.75], axis=0)
-    order = np.argsort(np.where(list(map(is_population, names)), -np.inf, middle), kind="stable")
+    is_count = ((table % 1 == 0).mean(axis=0) > 0.5).astype(int)
+    order = np.lexsort((middle, np.where(list(map(is_population, names)), -1, is_count)))
+    share = np.clip(2 * len(names) / len(table), USUAL_SHARE, 1)
     # A column that is mostly one value can't be judged without its few other rows.
     judged = left = order[high[order] > low[order]]
     for terms in (tuple(map(Term, names)), logged_terms(areas)) if len(judged) > 2 else ():
         columns = design(terms, names, table)
         # A slip in the file breaks a sum in its row, which gives that row a high leverage.
         leverage = np.square(np.linalg.qr(_unit_rows(columns[left]).T)[0]).sum(axis=1)
-        usual = _unit_rows(columns[:, leverage <= np.quantile(leverage, USUAL_SHARE)])
+        usual = _unit_rows(columns[:, leverage <= np.quantile(leverage, share)])
         left = independent(usual @ usual.T, left, least=LEAST_OWN_SHARE)
     gone = set(judged) - set(left)
     return replace(areas, predictors=[name for at, name in enumerate(names) if at not in gone])
