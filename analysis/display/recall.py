@@ -64,7 +64,7 @@ def recalled(draw: Callable[P, T]) -> Callable[P, T]:
             plot = drawing()
             return (plot.caption, plot.alt, plot.svg) if isinstance(plot, Plot) else None
 
-        stored = remember(key, picture, draw.__module__)
+        stored = remember(f"plot-{key}", picture, draw.__module__)
         return cast(T, _RecalledPlot(drawing, *stored)) if stored else drawing()
 
     return recall

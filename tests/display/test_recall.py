@@ -32,6 +32,6 @@ def test_only_other_numbers_or_another_style_draw_again(drawings):
 
 def test_a_users_change_to_a_recalled_plot_is_shown_and_not_stored(drawings):
     plain, changed = plot(1, 3, 2, 4), plot(1, 3, 2, 4)
-    changed.ax.set_title("Mine")
-    assert "Mine" in changed.svg and "Mine" not in plain.svg
+    changed.ax.set_title("Changed")
+    assert "Changed" in changed.svg and "Changed" not in plain.svg
     assert plot(1, 3, 2, 4).svg == plain.svg

@@ -101,13 +101,13 @@ def test_a_students_name_model_and_pick_under_plain_quarto(project, monkeypatch)
     assert "No Núñez" in pdf_pages(out / "linkage.pdf")[0]
     assert set(pd.read_csv(out / "nunez_no_1.csv")["p"]) == {0.25}
 
-    results = set(project.glob(".cache/*/*.result"))
+    results = set(project.glob(".cache/*/[0-9a-f]*.result"))
     edit(project / "linkage.qmd", ("return 0.25", "return 0.125"))
     run("quarto", "render", "linkage.qmd", "--to", "html", cwd=project)
     assert "it was overruled" in html_text(out / "linkage.html")
     assert set(pd.read_csv(out / "nunez_no_1.csv")["p"]) == {0.125}
     # Quarto's options alone: the student's model is never stored, and no other was refitted.
-    assert len(set(project.glob(".cache/*/*.result")) - results) == 1
+    assert len(set(project.glob(".cache/*/[0-9a-f]*.result")) - results) == 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
