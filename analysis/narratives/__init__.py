@@ -4,6 +4,7 @@ from analysis.narratives.data.simulate import simulate
 from analysis.narratives.results.comparison import Comparison, compare
 from analysis.narratives.results.dictionary import Dictionary, read_dictionary
 from analysis.narratives.results.example import Example, explain
+from analysis.narratives.results.findings import Findings
 from analysis.narratives.results.gaps import Gaps, find_gaps
 from analysis.narratives.results.groups import Groups, find_groups
 from analysis.narratives.results.incidents import Incidents, load
@@ -19,6 +20,7 @@ __all__ = [
     "Dictionary",
     "Example",
     "Features",
+    "Findings",
     "Gaps",
     "Groups",
     "Incidents",

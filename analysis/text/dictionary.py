@@ -56,7 +56,7 @@ def read_keywords(
         return read_keywords(DEFAULT)
     if isinstance(source, Mapping):
         return _checked("the dictionary", source.items())
-    options = replace(ReadOptions.of(read), ragged=True)
+    options = replace(ReadOptions.of(read, "keywords"), ragged=True)
     if isinstance(source, str | Path):
         path = existing_file(source, "keywords file")
         refuse_if_larger(path.name, path.stat().st_size, MAX_BYTES)

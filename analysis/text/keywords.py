@@ -1,11 +1,12 @@
 """The keyword vector. Each distinct term is scored once, however many narratives hold it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow
+from scipy.sparse import vstack
 
 from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
@@ -13,8 +14,8 @@ from analysis.runtime.parameters import require_range
 from analysis.text.compiled import kernel, serial_blas
 from analysis.text.dictionary import Keywords
 from analysis.text.model import TextModel, embed
-from analysis.text.neighbours import insert_ranked
-from analysis.text.terms import Scanner, Terms, count_terms
+from analysis.text.terms import Scanner, Terms, count_terms, regrouping
+from analysis.text.tiles import insert_ranked
 from analysis.text.words import TOKEN, close_lines, stem
 
 # From this cosine up, the report calls a term a match. The vector keeps lower scores too.
@@ -46,7 +47,7 @@ class Features:
     score: np.ndarray
     vectors: np.ndarray
 
-    def with_k(self, k: int, rows: np.ndarray) -> np.ndarray:
+    def with_k(self, k: int, rows: np.ndarray | slice) -> np.ndarray:
         """The vectors that these texts would have under another K."""
         counts, width = self.terms.counts[rows], self.vectors.shape[1]
         return _fill_slots(counts.indptr, counts.indices, self.slot, self.score, k, width)
@@ -130,6 +131,18 @@ def _score_texts(
     vectors = _fill_slots(counts.indptr, counts.indices, slot, score, k, width)
     stems = list(map(stem, dictionary.spellings))
     return Features(dictionary, stems, model, k, terms, slot, score, vectors)
+
+
+@cached
+def with_shortened(features: Features, shortened: pd.Series) -> Features:
+    """The features, were some texts cut down to these. The index gives their positions."""
+    terms, recounted = features.terms, count_terms(shortened, features.dictionary.phrases)
+    moved = recounted.counts @ regrouping(recounted.names, terms.names)
+    counts = vstack([terms.counts, moved.astype(np.uint8)], "csr")
+    rows = np.arange(len(features.vectors))
+    rows[shortened.index] = len(rows) + np.arange(len(shortened))
+    shorter = replace(features, terms=replace(terms, counts=counts[rows]))
+    return replace(shorter, vectors=shorter.with_k(features.k, slice(None)))
 
 
 def word_vectors(

@@ -68,25 +68,29 @@ def _vote(
     # The last text that was seen to hold each shingle, and each word.
     shingle_holder, word_holder = np.full(len(shingle), -1), np.full(len(shingle), -1)
     for row, text in enumerate(asking):
-        own, kin, near_copies = range(bounds[text], bounds[text + 1]), 0, 0
-        for at in own:
+        start, end = bounds[text], bounds[text + 1]
+        for at in range(start, end):
             word_holder[spelling[at]] = text
+        has_shingle = np.zeros((DRAWS, end - start), np.bool_)
+        shared, difference = np.zeros(DRAWS, np.int64), np.zeros(DRAWS, np.int64)
         for draw, other in enumerate(candidates[row]):
             if other == text or (draw and other == candidates[row, draw - 1]):
                 continue
-            difference = shared = covered_until = 0
             for at in range(bounds[other], bounds[other + 1]):
                 shingle_holder[shingle[at]] = other
-                difference += tells[at] and word_holder[spelling[at]] != text
-            for at in own:
+                difference[draw] += tells[at] and word_holder[spelling[at]] != text
+            covered_until = 0
+            for at in range(start, end):
                 if recurs[at] and shingle_holder[shingle[at]] == other:
-                    shared += at + SHINGLE - max(at, covered_until)
+                    has_shingle[draw, at - start] = True
+                    shared[draw] += at + SHINGLE - max(at, covered_until)
                     covered_until = at + SHINGLE
-            if shared >= PASSAGE:
-                kin, near_copies = kin + 1, near_copies + (difference < DIFFERENCE)
-                for at in own:
-                    votes[at] += recurs[at] and shingle_holder[shingle[at]] == other
+
+        # A text that shares far less than the others may share the account, and not the author.
+        is_kin = shared >= max(PASSAGE, shared.max() / 2)
         # Kin that differ only in names and numbers tell one story, and aren't a form.
-        if 2 * near_copies > kin:
-            votes[bounds[text] : bounds[text + 1]] = 0
+        if 2 * (difference[is_kin] < DIFFERENCE).sum() <= is_kin.sum():
+            for draw in range(DRAWS):
+                for at in range(start, end if is_kin[draw] else start):
+                    votes[at] += has_shingle[draw, at - start]
     return votes

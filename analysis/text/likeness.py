@@ -11,7 +11,7 @@ from analysis.runtime.cache import cached
 from analysis.runtime.errors import InputError
 from analysis.text.dictionary import read_keywords
 from analysis.text.distinct import distinct_texts
-from analysis.text.keywords import Features, keyword_vectors
+from analysis.text.keywords import Features, keyword_vectors, with_shortened
 from analysis.text.meaning import Meaning, fit_meaning
 from analysis.text.model import TextModel
 from analysis.text.stock import Stock, find_stock
@@ -120,7 +120,7 @@ def fit_likeness(
     stock, shortened = find_stock(texts, features.keyword_stems)
     if len(shortened):
         texts = shortened.reindex(texts.index).fillna(texts)
-        features = keyword_vectors(texts, features.dictionary, features.model, features.k)
+        features = with_shortened(features, shortened)
     return Likeness(stock, shortened, features, *_fit_blend(texts, features, shares, exact))
 
 

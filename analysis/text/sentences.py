@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from analysis.runtime.errors import InputError
 from analysis.runtime.fingerprint import files_digest
+from analysis.text.compiled import in_parallel
 
 NETWORKS = ("model_quantized.onnx", "model.onnx", "onnx/model_quantized.onnx", "onnx/model.onnx")
 # The longest input that the sentence-transformers models were set up for, less its two markers.
@@ -26,6 +26,10 @@ class SentenceModel:
     network: Path
     digest: str
 
+    @property
+    def files(self) -> list[Path]:
+        return [self.tokenizer, self.network]
+
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
         tokenizer = folder / "tokenizer.json"
@@ -35,12 +39,15 @@ class SentenceModel:
                 f"The model folder {folder.name} needs tokenizer.json and one of "
                 f"{', '.join(NETWORKS)}. Save the model in ONNX form there."
             )
-        model = cls(folder.name, tokenizer, network, files_digest([tokenizer, network]))
+        return cls(folder.name, tokenizer, network, files_digest([tokenizer, network]))
+
+    def checked(self) -> Self:
+        """The model, once it has read a text."""
         try:
-            model.encode(["test"])
+            self.encode(["test"])
         except Exception as error:  # onnxruntime's errors share no narrower class.
-            raise InputError(f"{folder.name} doesn't run as a text model: {error}") from None
-        return model
+            raise InputError(f"{self.name} doesn't run as a text model: {error}") from None
+        return self
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's mean token vector. A long text is read whole, window by window."""
@@ -66,8 +73,7 @@ class SentenceModel:
             for row, text in enumerate(texts[start : start + TEXTS_A_TASK], start):
                 vectors[row] = encode_one(text)
 
-        starts = range(0, len(texts), TEXTS_A_TASK)
-        Parallel(-1 if len(starts) > 1 else 1, require="sharedmem")(map(delayed(fill), starts))
+        in_parallel(fill, range(0, len(texts), TEXTS_A_TASK))
         return vectors
 
 

@@ -46,8 +46,12 @@ class Stock:
 
     def shorten(self, words: Words, labels: pd.Index) -> pd.Series:
         outside, gaps = _gaps(words, self.shingles)
-        is_usual = np.isin(combine(gaps, words.spelling[outside]), self.usual_words).any(axis=0)
-        own = _own_words(words, outside, is_usual)
+        is_usual = np.zeros(len(words.text), bool)
+        placed = combine(gaps, words.spelling[outside])
+        is_usual[outside] = np.isin(placed, self.usual_words).any(axis=0)
+        # A whole shingle of usual words that won no vote is an account that is often given.
+        opens_run = np.logical_and.reduce([np.roll(is_usual, -at) for at in range(SHINGLE)])
+        own = _own_words(words, outside, (is_usual & ~covered_words(opens_run))[outside])
         starts_run = np.diff(own, prepend=-2) > 1
         parts: dict[int, list[str]] = defaultdict(list)
         for text, is_start, word in zip(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count, islice
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from analysis.text.negation import find_negated
@@ -41,6 +42,14 @@ class Terms:
         # `bincount` would first copy the indices into wider integers.
         np.add.at(spread, (self.counts if texts is None else self.counts[texts]).indices, 1)
         return spread
+
+
+def regrouping(names: Sequence[str], among: Sequence[str] | pd.Index) -> csr_array:
+    """The matrix that moves columns with these names to their places among others, if any."""
+    places = pd.Index(among).get_indexer(names).astype(np.int32)
+    known = np.flatnonzero(places >= 0).astype(np.int32)
+    ones = np.ones(len(known), np.float32)
+    return csr_array((ones, (known, places[known])), (len(names), len(among)))
 
 
 class _Pieces(dict[str, bytes]):

@@ -24,6 +24,10 @@ class Word2Vec:
     path: Path
     digest: str
 
+    @property
+    def files(self) -> list[Path]:
+        return [self.path]
+
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Each word's vector, or zeros. A phrase is looked up with underscores for its spaces.
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from analysis.text.terms import Terms
+from analysis.text.terms import Terms, regrouping
 from analysis.text.vectors import unit_rows
 
 # Long texts all share the common words, which says nothing and takes most of a search's time.
@@ -25,12 +25,13 @@ class Wording:
     @classmethod
     def of(cls, terms: Terms) -> Self:
         stems = pd.Index(terms.stems, dtype="str").unique()
-        spread = np.bincount(_by_stem(terms, stems).indices, minlength=len(stems))
+        by_stem = terms.counts @ regrouping(terms.stems, stems)
+        spread = np.bincount(by_stem.indices, minlength=len(stems))
         return cls(stems, spread, terms.counts.shape[0])
 
     def tfidf(self, terms: Terms) -> csr_array:
         """Rows of length 1. A long text keeps its weightiest stems, and those that it alone has."""
-        rows = _by_stem(terms, self.stems)
+        rows = terms.counts @ regrouping(terms.stems, self.stems)
         idf = (1 + np.log((1 + self.texts) / (1 + self.spread))).astype(np.float32)
         rows.data = (1 + np.log(rows.data)) * idf[rows.indices]
         for row in np.flatnonzero(np.diff(rows.indptr) > MOST_SHARED_STEMS):
@@ -44,10 +45,3 @@ class Wording:
 def presence(tfidf: csr_array) -> csr_array:
     """The same stems, all with equal weight."""
     return unit_rows(tfidf.sign())
-
-
-def _by_stem(terms: Terms, stems: pd.Index) -> csr_array:
-    columns = stems.get_indexer(terms.stems).astype(np.int32)
-    known = np.flatnonzero(columns >= 0).astype(np.int32)
-    ones = np.ones(len(known), np.float32)
-    return terms.counts @ csr_array((ones, (known, columns[known])), (len(columns), len(stems)))

@@ -10,17 +10,20 @@ def results(table):
     features = narratives.keyword_vectors(incidents.texts, dictionary, None)
     index = narratives.build_index(incidents, features)
     example = narratives.explain(incidents, features, quotes=True)
+    groups, profiles = narratives.find_groups(index, 3), narratives.profile(incidents, features)
+    comparison, found = narratives.compare(index, ks=[1]), narratives.match_query(index, "a sedan")
     return [
         incidents,
         dictionary,
         index,
         example,
-        narratives.profile(incidents, features),
+        profiles,
         narratives.match_incident(index, example.incident),
-        narratives.match_query(index, "stolen sedan"),
-        narratives.find_groups(index, 3),
+        found,
+        groups,
         narratives.find_gaps(features, quotes=True),
-        narratives.compare(index, ks=[1]),
+        comparison,
+        narratives.Findings(index, groups, profiles, comparison, [found]),
     ]
 
 

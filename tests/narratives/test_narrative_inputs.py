@@ -33,6 +33,7 @@ def test_three_tables_become_one_record_an_incident(tables):
         "calls.csv": {"matching no remark": 1},
         "remarks.csv": {"no incident number": 1},
     }
+    assert found.overview.columns["label"] == "Offense"
     assert found.notes["of remarks.csv matched nothing in calls.csv"] == 1
 
 
@@ -60,6 +61,41 @@ def test_blank_and_repeated_ids_lose_no_row():
     assert found.rows["label"].isna().all()
     with pytest.raises(InputError, match="has no text"):
         found.find("no id 1")
+
+
+def test_a_table_needs_no_id_and_a_filter_changes_none():
+    table = pd.DataFrame({"Synopsis": ["a gun", "a car", "a van"], "beat": ["A", "B", "B"]})
+    assert load(table, where={"beat": "B"}).rows["id"].tolist() == ["row 2", "row 3"]
+
+
+def test_content_overrules_a_name():
+    types = ["Theft", "Theft", "Damage", "Lost Property"] * 5
+    texts, numbers = [f"a red bicycle at gate {n}" for n in range(20)], [f"R{n}" for n in range(20)]
+    found = load(pd.DataFrame({"Incident": types, "Comments": texts, "Report#": numbers}))
+    assert found.overview.columns == {"id": "Report#", "text": "Comments", "label": "Incident"}
+    assert found.rows["id"].tolist() == numbers
+
+
+@pytest.mark.parametrize("columns", [{}, {"label": "incident"}], ids=["found", "named"])
+def test_free_text_is_no_label(columns):
+    callers = [f"Caller {n} of {n} Example Lane: bicycle taken" for n in range(20)]
+    table = pd.DataFrame({"id": range(20), "incident": callers, "comments": "bicycle taken"})
+    assert load(table, columns=columns).rows["label"].isna().all()
+
+
+def test_an_account_typed_among_the_labels_is_left_out():
+    strays = ["Jo Roe of 12 Elm Lane called", "ring 773-555-0142"]
+    labels = ["Theft"] * 20 + ["Theft from Motor Vehicle / Criminal Damage", *strays]
+    found = load(pd.DataFrame({"id": range(23), "label": labels, "text": "a bicycle"}))
+    assert found.rows["label"].isna().tolist() == [False] * 21 + [True] * 2
+    assert "2 rows had free text for a label" in found.summary()
+
+
+def test_an_implausible_date_is_counted_and_its_row_stays():
+    dates = ["2020-01-05"] * 30 + ["2021-03-04", "2999-01-01"]
+    found = load(pd.DataFrame({"id": range(32), "date": dates, "text": "a bicycle"}))
+    assert found.overview.period == "2020-01-05 to 2021-03-04"
+    assert (found.sizes["incidents"], found.sizes["undated"]) == (32, 1)
 
 
 def test_texts_that_look_alike_are_one():
@@ -110,6 +146,16 @@ def test_a_bad_dictionary_is_named(content, message, tmp_path):
     (tmp_path / "k.json").write_text(content)
     with pytest.raises(InputError, match=f"k.json.*{message}"):
         read_dictionary(tmp_path / "k.json")
+
+
+def test_a_released_dictionary_opens_whole(tmp_path):
+    """The release kept these apart, since it split words at any but two apostrophes."""
+    categories = {"people": ["o'neil", "o`neil", "victim", "victim´s"], "x": ["a - b", "café"]}
+    (tmp_path / "KeyWords.json").write_text(
+        json.dumps(categories, indent=2, ensure_ascii=False) + "\n", encoding="utf-8", newline=""
+    )
+    opened = read_dictionary(tmp_path / "KeyWords.json")
+    assert opened.json() == (tmp_path / "KeyWords.json").read_bytes()
 
 
 def test_a_keyword_may_have_its_categorys_name(tmp_path):

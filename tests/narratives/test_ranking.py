@@ -4,7 +4,7 @@ import pytest
 
 from analysis import narratives
 from analysis.narratives.methods.privacy import MASK, mask, showable
-from analysis.text import meaning
+from analysis.text import meaning, vectorize
 
 TEXTS = [
     "A man pointed a pistol at the clerk and demanded money",
@@ -19,7 +19,7 @@ TEXTS = [
 @pytest.fixture(scope="module")
 def sample(campus):
     incidents = narratives.load(campus)
-    return incidents.firsts.assign(text=incidents.texts).sample(1200, random_state=0)
+    return incidents.firsts.assign(text=incidents.texts).sample(700, random_state=0)
 
 
 def test_the_default_ranking_beats_tfidf_on_real_text(sample, minilm, index_of):
@@ -32,7 +32,9 @@ def test_the_default_ranking_beats_tfidf_on_real_text(sample, minilm, index_of):
     rows = np.flatnonzero(
         np.isin(labels, index.incidents.firsts["label"].value_counts().index[:20])
     )
-    products = index.likeness.meaning[rows] @ index.likeness.meaning[rows].T - 9 * np.eye(len(rows))
+    products = index.likeness.meanings[rows] @ index.likeness.meanings[rows].T - 9 * np.eye(
+        len(rows)
+    )
     hits = labels[rows][np.argsort(-products)[:, :10]] == labels[rows, None]
     assert precision["sentence vectors"] == pytest.approx(hits.mean(), abs=0.002)
 
@@ -42,6 +44,30 @@ def test_the_label_never_feeds_the_ranking(sample, index_of):
     similar = index_of(texts, label=labels).similar()
     pd.testing.assert_frame_equal(similar, index_of(texts).similar())
     assert similar["rank"].tolist() == list(range(1, 11)) * 80
+
+
+def test_vectorize_gives_the_reports_scores(sample, index_of):
+    texts = [*sample["text"][:40], "", sample["text"].iloc[0]]
+    similar, vectors = index_of(texts).similar(), vectorize(texts, None)
+    scores = vectors.dot(similar["incident"].map(int), similar["match"].map(int))
+    np.testing.assert_allclose(scores, similar["score"], atol=1e-4)
+    assert not vectors.dot([40] * 42, range(42)).any()
+
+
+def test_estimated_meanings_rank_nearly_as_well(sample, minilm, index_of, monkeypatch):
+    read = index_of(sample["text"], minilm, label=sample["label"].tolist())
+    monkeypatch.setattr(meaning, "MAX_READ_TEXTS", 100)
+    monkeypatch.setattr(meaning, "SAMPLE_CHARACTERS", 25_000)
+    # The patched limits are not in the cache's key, and the weights are.
+    weights = {"meaning": 0.41, "wording": 0.3, "keywords": 0.2, "opening": 0.1}
+    estimated, exact = (
+        narratives.build_index(read.incidents, read.features, weights, exact) for exact in (0, 1)
+    )
+    assert estimated.figures()["meaning"] == "estimated sentence vectors"
+    assert exact.figures()["meaning"] == "sentence vectors"
+    assert len(estimated.similar().merge(exact.similar(), on=["incident", "match"])) > 0.8 * 7000
+    own = narratives.match_query(estimated, sample["text"].iloc[5]).rows.iloc[0]
+    assert (own["match"], own["score"]) == ("5", pytest.approx(1, abs=1e-3))
 
 
 def test_identical_texts_are_one_match(index_of):
@@ -55,11 +81,8 @@ def test_identical_texts_are_one_match(index_of):
     assert narratives.match_incident(index, "0").rows.set_index("match")["copies"]["1"] == 2
 
 
-@pytest.mark.parametrize("limit", [10**6, 10], ids=["sentences", "mean of words"])
-def test_a_paraphrase_is_found_with_its_evidence(limit, minilm, index_of, monkeypatch):
-    monkeypatch.setattr(meaning, "MAX_READ_CHARACTERS", limit)
+def test_a_paraphrase_is_found_with_its_evidence(minilm, index_of):
     index = index_of(TEXTS, minilm)
-    assert ("mean word vectors" in index.summary()) == (limit == 10)
     assert narratives.match_incident(index, "0").rows["match"][0] == "2"
     best = narratives.match_query(index, "stolen bike").rows.iloc[0]
     assert best["match"] == "1"

@@ -102,6 +102,12 @@ def test_too_many_cells_are_refused_at_once():
         keyword_vectors(["a"] * 60_000, dictionary, None)
 
 
+def test_a_suspects_description_scores_and_race_does_not(minilm):
+    texts = ["A tall man in a hoodie and a ski mask", "black white hispanic asian latino african"]
+    frame = keyword_vectors(texts, read_keywords(), minilm).frame().filter(like="descriptions: ")
+    assert (frame >= 0.7).sum(axis=1).tolist() == [4, 0]
+
+
 def test_an_officer_is_no_office():
     texts = ["Officers met a resident", "Two offices"]
     vectors = keyword_vectors(texts, read_keywords(), None).vectors

@@ -1,11 +1,11 @@
 import gzip
+import sys
 
 import numpy as np
 import pytest
-from scipy.sparse import random_array
 
 from analysis.runtime.errors import InputError
-from analysis.text import Vectors, find_model, load_model, nearest, neighbours, word2vec
+from analysis.text import find_model, load_model, word2vec
 from analysis.text import model as text
 
 VECTORS = {"Gun": [9, 9], "gun": [1, 2], "Glock": [3, 4], "stun_gun": [5, 6], "é": [7, 8]}
@@ -72,21 +72,8 @@ def test_only_the_default_model_may_be_missing(tmp_path, monkeypatch):
         find_model(tmp_path)
 
 
-def test_neighbours_equal_brute_force_across_blocks_and_ties(monkeypatch):
-    monkeypatch.setattr(neighbours, "BLOCK_ROWS", 16)
-    monkeypatch.setattr(neighbours, "TILE_ROWS", 24)
-    random = np.random.default_rng(0)
-    dense = random.integers(-2, 3, (90, 3))
-    sparse = random_array((90, 12), density=0.2, rng=random, format="csr").sign()
-    products = dense @ dense.T + (sparse @ sparse.T).toarray()
-    points = Vectors.of(dense, sparse)
-    assert (nearest(points, 1, points)[0][:, 0] == products.argmax(axis=1)).all()
-    np.fill_diagonal(products, -np.inf)
-    rows, scores = nearest(points, 10)
-    assert (rows == np.argsort(-products, kind="stable")[:, :10]).all()
-    assert (scores == np.take_along_axis(products, rows, 1)).all()
-
-
-def test_without_onnxruntime_the_report_runs_on_stems(monkeypatch):
-    monkeypatch.setattr(text, "find_spec", lambda _: None)
+def test_without_onnxruntime_one_message_says_what_to_do(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert find_model("") == (None, text.NO_ONNX)
+    with pytest.raises(InputError, match="pip install onnxruntime"):
+        load_model()

@@ -1,16 +1,16 @@
 """The corpus: one record an incident, and its distinct texts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.incidents.audit import Audit
 from analysis.narratives.data.records import from_remarks, from_table
 from analysis.runtime.errors import InputError, UsageError
-from analysis.tables.filters import period
 from analysis.tables.reader import Source, read_table
 from analysis.text.distinct import distinct_texts
 
@@ -23,7 +23,7 @@ class Corpus:
 
     rows: pd.DataFrame
     texts: pd.Series
-    left_out: list[tuple[str, Mapping[str, int]]]
+    audits: list[Audit]
     notes: Mapping[str, int]
 
     @cached_property
@@ -40,6 +40,19 @@ class Corpus:
     def copies(self) -> np.ndarray:
         """For each distinct text, the number of incidents that have it."""
         return np.bincount(self.written["text"])
+
+    @property
+    def overview(self) -> Audit:
+        """The incidents' number and dates, and the columns that all the tables gave."""
+        columns = {role: own for audit in self.audits[::-1] for role, own in audit.columns.items()}
+        for role in ("label", "date"):
+            givers = (audit.columns.get(role) for audit in [*self.audits[1:], self.audits[0]])
+            if role in columns:
+                columns[role] = next(filter(None, givers))
+        days = self.rows["date"].dropna()
+        first, last = (days.min().date(), days.max().date()) if len(days) else (None, None)
+        columns = {role: own for role, own in columns.items() if not role.endswith("_id")}
+        return replace(self.audits[0], rows=len(self.rows), columns=columns, first=first, last=last)
 
     def find(self, incident: str) -> pd.Series:
         """One incident's record. It must have a text."""
@@ -77,31 +90,21 @@ def read_corpus(
     read: Mapping[str, Any] | None,
 ) -> Corpus:
     """`tables` holds "data" alone, or "remarks" with any "offences" and "calls"."""
-    data, remarks = tables.get("data"), tables.get("remarks")
-    sides = {name: table for name, table in tables.items() if name in ("offences", "calls")}
-    main = remarks if data is None else data
-    if main is None or (data is not None and (sides or remarks is not None)):
+    if list(tables) != ["data"] and ("data" in tables or "remarks" not in tables):
         raise UsageError("Give either data alone, or remarks with any calls and offences.")
-    first, last = map(np.datetime64, period(since, until))
-    sheet = read_table(main, read, name="the remarks" if data is None else "the narratives")
-    if data is None:
-        others = {name: read_table(each, read, name=f"the {name}") for name, each in sides.items()}
-        records = from_remarks(sheet, others, columns, where)
+    sheets = {
+        name: read_table(table, read, name=f"the {name}", input=name)
+        for name, table in tables.items()
+    }
+    if "data" in sheets:
+        joined = from_table(sheets["data"], columns, where=where, since=since, until=until)
     else:
-        records = from_table(sheet, columns, where)
-
-    rows, dropped = records.rows, [(each.name, each.left_out) for each in records.sheets]
-    if since or until:
-        if rows["date"].isna().all():
-            raise InputError(f"{sheet.name} has no dates to filter. Add -P columns.date:NAME.")
-        inside = rows["date"].between(first, last)
-        reason = {"an incident not dated inside the chosen period": int((~inside).sum())}
-        rows, dropped[-1] = rows[inside], (sheet.name, {**dropped[-1][1], **reason})
-    _check_size(sheet.name, rows)
-    codes, texts = distinct_texts(rows["text"])
-    notes = {note: rows for note, rows in records.notes.items() if rows}
-    rows = rows.assign(text=codes).reset_index(drop=True)
-    return Corpus(rows, texts, dropped, notes)
+        joined = from_remarks(sheets, columns, where, since, until)
+    _check_size(joined.audits[0].file, joined.rows)
+    positions, texts = distinct_texts(joined.rows["text"])
+    rows = joined.rows.assign(text=positions).reset_index(drop=True)
+    notes = {note: number for note, number in joined.notes.items() if number}
+    return Corpus(rows, texts, joined.audits, notes)
 
 
 def _check_size(file: str, rows: pd.DataFrame) -> None:

@@ -1,131 +1,168 @@
 """From one table, or from remarks, calls and offences, to one record an incident."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from analysis.incidents.audit import Audit
+from analysis.incidents.casting import Needs
+from analysis.incidents.records import Records, load_records
+from analysis.narratives.data.labels import clean_labels
 from analysis.runtime.errors import InputError
 from analysis.tables.columns import column_key, match_column, named_column
+from analysis.tables.filters import period
 from analysis.tables.sheet import Sheet
 
-IDS = (
-    *("ucpd_id", "incident_number", "incident_no", "incident_num", "incident_id", "incident #"),
-    *("case_number", "case_no", "case_id", "report_number", "report_id", "event_number"),
+OTHER_KEYS = ("calls_id", "offences_id")
+NEEDS = Needs(
+    required=["text"],
+    optional=["id", "offence", "date"],
+    called={"offence": "label"},
+    prefer={
+        "text": ["text", "narrative", "narratives", "synopsis"],
+        "offence": ["label"],
+        "date": ["date", "reported", "date_reported", "report_date"],
+    },
+    elsewhere=["order", *OTHER_KEYS],
 )
-ROLES = {
-    "id": (*IDS, "id", "incident", "case"),
-    "text": ("text", "narrative", "narratives", "comments", "comment", "remarks", "remark")
-    + ("notes", "summary", "description"),
-    "label": ("label", "offence", "offense", "offence_type", "offense_type", "incident_type")
-    + ("crime_type", "primary_type", "category", "type", "call_type", "incident"),
-    "date": ("date", "reported", "date_reported", "report_date", "incident_date", "occurred")
-    + ("date_occurred", "call_date", "received", "datetime", "timestamp"),
-    "order": ("sequence", "seq", "remark_number", "line_number"),
-    "calls_id": (),
-    "offences_id": (),
-}
 # Where several tables meet, a plain "id" is more likely each table's own row number.
-KEYS = (*IDS, "incident", "case", "id")
+KEYS = ("incident_number", "incident_no", "incident_num", "incident_id", "incident #")
+KEYS += ("case_number", "case_no", "case_id", "report_number", "report_id", "event_number")
+KEYS += ("ucpd_id", "incident", "case")
 REPEATED = "repeated an id, and got a suffix such as “(2)”; as remarks, such rows would be joined"
 
 
 @dataclass(frozen=True, eq=False)
-class Records:
-    """`rows` has id, text, label and date. `notes` counts rows that were kept, but are odd."""
+class Joined:
+    """`rows` has id, text, label and date. `notes` counts rows that were kept, but are odd.
+
+    The first audit is that of the table with the texts.
+    """
 
     rows: pd.DataFrame
-    sheets: list[Sheet]
+    audits: list[Audit]
     notes: dict[str, int]
 
 
-def from_table(sheet: Sheet, columns: Mapping[str, str], where: Mapping[str, str]) -> Records:
+def from_table(sheet: Sheet, columns: Mapping[str, str], **filters: Any) -> Joined:
     """Each row is an incident. One whose id is blank or taken gets an id of its own."""
-    finder = sheet.finder(ROLES, columns)
-    key, text = finder.required("id"), finder.required("text")
-    ids = sheet.text(key)
-    turn = ids.groupby(ids).cumcount().fillna(0).astype(int) + 1
-    odd = pd.Series(ids.isna() | (turn > 1))
-    number = ids.isna().cumsum()
-    own = ids.mask(turn > 1, ids + " (" + turn.astype("str") + ")")
-    own = own.fillna("no id " + number.astype("str"))
-    while (clash := odd & own.duplicated(keep=False)).any():
-        own[clash.idxmax()] += "*"
+    records = load_records(sheet, NEEDS, columns=columns, **filters)
+    lines, notes = records.sheet.cells.index, {}
+    if "id" in records.columns:
+        # The whole file settles the ids, so that no filter changes one.
+        given = sheet.text(records.columns["id"])
+        ids = _distinct_ids(given)
+        notes["had no id, and got one such as “no id 1”"] = int(given[lines].isna().sum())
+        notes[REPEATED] = int((given.notna() & given.duplicated())[lines].sum())
+    else:
+        ids = "row " + pd.Series(range(1, len(sheet) + 1), sheet.cells.index).astype("str")
+    labels, label_notes = clean_labels(records.values("offence"))
+    texts = records.values("text").fillna("")
+    rows = pd.DataFrame({"id": ids[lines], "text": texts, "label": labels, "date": records.days})
+    return Joined(rows, [records.audit], notes | label_notes)
 
-    sheet = sheet.where(where)
-    rows = pd.DataFrame({"id": own.loc[sheet.cells.index], "text": sheet.text(text).fillna("")})
-    for role in ("label", "date"):
-        column = finder.optional(role)
-        rows[role] = _values(sheet, role, None if column == key else column)
-    notes = {
-        "had no id, and got one such as “no id 1”": int(ids.loc[rows.index].isna().sum()),
-        REPEATED: int((turn.loc[rows.index] > 1).sum()),
-    }
-    return Records(rows, [sheet], notes)
+
+def _distinct_ids(given: pd.Series) -> pd.Series:
+    turn = given.groupby(given).cumcount().fillna(0).astype(int) + 1
+    ids = given.mask(turn > 1, given + " (" + turn.astype("str") + ")")
+    ids = ids.fillna("no id " + given.isna().cumsum().astype("str"))
+    while (clash := (ids != given) & ids.duplicated(keep=False)).any():
+        ids[clash.idxmax()] += "*"
+    return ids
 
 
 def from_remarks(
-    remarks: Sheet,
-    others: Mapping[str, Sheet],
+    sheets: Mapping[str, Sheet],
     columns: Mapping[str, str],
     where: Mapping[str, str],
-) -> Records:
-    """An incident's remarks become its text. `others` holds "offences" or "calls" or both."""
-    chosen = {column_key(role): name for role, name in columns.items()}
-    finder = remarks.finder(ROLES | {"id": KEYS}, columns)
-    keys, text = {"remarks": finder.required("id")}, finder.required("text")
-    for name, sheet in others.items():
-        roles = ROLES | {f"{name}_id": (keys["remarks"], *KEYS)}
-        keys[name] = sheet.finder(roles, columns).required(f"{name}_id")
-    sheets = {
-        name: sheet.keep(sheet.text(keys[name]).notna(), "no incident number")
-        for name, sheet in {**others, "remarks": remarks}.items()
-    }
-
-    def ids(name: str) -> pd.Series:
-        return sheets[name].cells[keys[name]]
-
-    notes = {}
-    for name, sheet in others.items():
-        sheets[name] = sheets[name].keep(ids(name).isin(ids("remarks")), "matching no remark")
-        if not len(sheets[name]):
+    since: str,
+    until: str,
+) -> Joined:
+    """An incident's remarks become its text. `sheets` has any offences and calls, then remarks."""
+    tables = _load_tables(sheets, columns)
+    remarks, notes = tables.pop("remarks"), {}
+    for name, other in tables.items():
+        tables[name] = other.keep(
+            other.values("id").isin(remarks.values("id")), "matching no remark"
+        )
+        if not len(tables[name]):
             raise InputError(
-                f"No {keys[name]} in {sheet.name} is a {keys['remarks']} in {remarks.name}. Check "
-                f"that both keep their leading zeros, or add -P columns.{name}_id:NAME."
+                f"No {other.columns['id']} in {other.sheet.name} is a {remarks.columns['id']} in "
+                f"{remarks.sheet.name}. Check that both keep their leading zeros, or add "
+                f"-P columns.{name}_id:NAME."
             )
-        unmatched = ~ids("remarks").isin(ids(name))
-        notes[f"of {remarks.name} matched nothing in {sheet.name}"] = int(unmatched.sum())
+        unmatched = ~remarks.values("id").isin(other.values("id"))
+        notes[f"of {remarks.sheet.name} matched nothing in {other.sheet.name}"] = int(
+            unmatched.sum()
+        )
+
+    sources = [*tables.values(), remarks]
+    # A call's type and an offence are different scales, so only one table gives labels.
+    labelled = next((each for each in sources if "offence" in each.columns), remarks)
+    labels = labelled.values("offence").groupby(labelled.values("id")).first()
+    dates = pd.concat(each.days.set_axis(each.values("id")) for each in sources)
+    dates = dates.groupby(level=0).first()
 
     for column, value in where.items():
-        name = _holder(sheets, column)
-        passing = sheets[name].where({column: value}).cells[keys[name]]
-        kept = ids("remarks").isin(passing)
-        sheets["remarks"] = sheets["remarks"].keep(kept, f"{column} is not {value}")
+        holder = list(sheets).index(_holder(sheets, column))
+        passing = sources[holder].sheet.where({column: value}).cells[sources[holder].columns["id"]]
+        remarks = remarks.keep(remarks.values("id").isin(passing), f"{column} is not {value}")
+    if since or until:
+        if dates.isna().all():
+            raise InputError(f"{remarks.sheet.name} has no dates. Add -P columns.date:NAME.")
+        inside = dates.index[dates.between(*map(np.datetime64, period(since, until)))]
+        reason = "not dated inside the chosen period"
+        remarks = remarks.keep(remarks.values("id").isin(inside), reason)
 
-    remarks = sheets["remarks"]
-    lines = pd.DataFrame({"id": ids("remarks"), "text": remarks.text(text)})
-    rows = lines[["id"]].drop_duplicates()
-    if order := finder.optional("order"):
-        lines = lines.loc[remarks.numbers(order, "missing").sort_values(kind="stable").index]
-    parts: dict[str, list[str]] = {key: [] for key in rows["id"].tolist()}
+    texts = _joined_texts(remarks)
+    labels, label_notes = clean_labels(labels.reindex(texts.index))
+    rows = pd.DataFrame({"text": texts, "label": labels, "date": dates.reindex(texts.index)})
+    audits = [each.audit for each in (remarks, *tables.values())]
+    return Joined(rows.reset_index(names="id"), audits, notes | label_notes)
+
+
+def _load_tables(sheets: Mapping[str, Sheet], columns: Mapping[str, str]) -> dict[str, Records]:
+    """Each table's rows that have an incident number."""
+    optional = ["offence", "date", "order"]
+    needs = replace(NEEDS, required=["id", "text"], optional=optional, elsewhere=OTHER_KEYS)
+    own_keys = {column_key(role): column for role, column in columns.items()}
+    chosen: dict[str, dict[str, str]] = defaultdict(dict)
+    for role, column in needs.chosen(columns).items():
+        holder = "remarks" if role in ("id", "text", "order") else _holder(sheets, column)
+        chosen[holder][role] = column
+
+    needs = replace(needs, prefer={**NEEDS.prefer, "id": KEYS})
+    remarks = load_records(sheets["remarks"], needs, columns=chosen["remarks"])
+    tables = {"remarks": remarks}
+    for name in sheets.keys() - {"remarks"}:
+        called = {**NEEDS.called, "id": f"{name}_id"}
+        prefer = {**NEEDS.prefer, "id": [remarks.columns["id"], *KEYS]}
+        key = {"id": own_keys.get(column_key(f"{name}_id"), "")}
+        side = Needs(["id"], NEEDS.optional, called, prefer)
+        tables[name] = load_records(sheets[name], side, columns=chosen[name] | key)
+
+    named_label = next((name for name in chosen if "offence" in chosen[name]), None)
+    for name, records in tables.items():
+        if named_label not in (None, name):
+            rest = {role: own for role, own in records.columns.items() if role != "offence"}
+            records = replace(records, columns=rest)
+        tables[name] = records.keep(records.values("id").notna(), "no incident number")
+    return {name: tables[name] for name in sheets}
+
+
+def _joined_texts(remarks: Records) -> pd.Series:
+    """Each incident's remarks as one text, in the order in which the incidents first appear."""
+    lines = pd.DataFrame({"id": remarks.values("id"), "text": remarks.values("text")})
+    parts: dict[str, list[str]] = {key: [] for key in lines["id"].tolist()}
+    if order := remarks.columns.get("order"):
+        lines = lines.loc[remarks.sheet.numbers(order, "missing").sort_values(kind="stable").index]
     for key, line in lines.dropna().itertuples(index=False):
         parts[key].append(line)
-    rows["text"] = pd.array([" / ".join(each) for each in parts.values()], "str")
-
-    for role in ("label", "date"):
-        wanted = [chosen[role]] if role in chosen else ROLES[role]
-        if role in chosen:
-            _holder(sheets, chosen[role])
-        rows[role] = _values(remarks, role, None)
-        for name, sheet in sheets.items():
-            names = [each for each in sheet.names if each != keys[name]]
-            if found := match_column(sheet.name, names, wanted):
-                first = _values(sheet, role, found).groupby(ids(name)).first()
-                rows[role] = rows[role].fillna(first.reindex(rows["id"]).set_axis(rows.index))
-                # A call's type and an offence are different scales, so they are never mixed.
-                if role == "label":
-                    break
-    return Records(rows, list(sheets.values()), notes)
+    return pd.Series(map(" / ".join, parts.values()), list(parts), dtype="str")
 
 
 def _holder(sheets: Mapping[str, Sheet], column: str) -> str:
@@ -135,12 +172,3 @@ def _holder(sheets: Mapping[str, Sheet], column: str) -> str:
             return name
     files = " with ".join(sheet.name for sheet in sheets.values())
     return named_column(files, [name for each in sheets.values() for name in each.names], column)
-
-
-def _values(sheet: Sheet, role: str, column: str | None) -> pd.Series:
-    if column is None:
-        return pd.Series(None, sheet.cells.index, "datetime64[s]" if role == "date" else "str")
-    if role == "date":
-        return sheet.dates(column, empty="missing", bad="missing")
-    labels = sheet.text(column).str.lower().str.replace(r"\s+", " ", regex=True)
-    return labels.str.replace(r"^information ?/ ?(.)", r"\1", regex=True)

@@ -31,6 +31,18 @@ ENDINGS = "[|. The suspect fled on foot|. Officers searched the area|. Video was
 
 
 def simulate(seed: int = 0, incidents: int = 600) -> pd.DataFrame:
+    """Make up short narratives of eight offence types.
+
+    Parameters
+    ----------
+    seed : int
+    incidents : int
+
+    Returns
+    -------
+    DataFrame
+        id, date, label and text.
+    """
     random = np.random.default_rng(derive_seed(seed, "narratives"))
 
     def tell(story: str) -> str:

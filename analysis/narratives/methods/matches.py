@@ -21,7 +21,9 @@ def near_incident(ranking: Ranking, incident: str, quotes: bool) -> pd.DataFrame
     corpus, features = ranking.incidents, ranking.features
     chosen = corpus.find(incident)
     similar = ranking.similar(chosen["id"])
-    rows = corpus.rows.set_index("id").loc[similar["match"]].reset_index()
+    rows = (
+        similar[["match"]].merge(corpus.rows, left_on="match", right_on="id").drop(columns="match")
+    )
     copies = corpus.copies[rows["text"]] - (rows["text"] == chosen["text"])
     visible = showable(features, quotes)
     evidence = _evidence(features, visible, rows["text"], features, visible, chosen["text"])

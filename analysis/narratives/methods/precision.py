@@ -26,6 +26,14 @@ class Precisions:
     texts: int
     labels: int
 
+    @property
+    def beats_chance(self) -> bool:
+        """Whether the default ranking's whole interval lies above chance."""
+        if self.methods.empty:
+            return False
+        precision, margin = self.methods.loc[DEFAULT]
+        return bool(precision - margin > self.methods.at[CHANCE, "precision"])
+
 
 @cached
 def compare_methods(
@@ -57,8 +65,12 @@ def compare_methods(
 def _precision(vectors: Vectors, codes: np.ndarray) -> tuple[float, float]:
     """The precision, and the margin of its 95% interval."""
     neighbours, _ = nearest(vectors, MATCHES)
-    hits = (codes[neighbours] == codes[:, None]).mean(axis=1)
-    return hits.mean(), 1.96 * hits.std(ddof=1) / len(hits) ** 0.5
+    hits = codes[neighbours] == codes[:, None]
+    # Two pairs with a text in common aren't independent, so the errors are first summed by text.
+    errors = hits - hits.mean()
+    by_text = errors.sum(axis=1) + np.bincount(neighbours.ravel(), errors.ravel(), len(codes))
+    variance = max((by_text**2).sum() - (errors**2).sum(), (errors**2).sum())
+    return hits.mean(), 1.96 * variance**0.5 / hits.size
 
 
 def _as_frame(rows: dict) -> pd.DataFrame:

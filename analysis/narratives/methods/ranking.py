@@ -14,25 +14,33 @@ from analysis.text.neighbours import nearest
 
 MATCHES = 10
 
-cached_nearest = cached(nearest)
-
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """A corpus, with the likeness that was fitted to its distinct texts."""
+    """A corpus, with the likeness that was fitted to its distinct texts.
+
+    `whole_features` are those of the texts as written, stock sentences and all.
+    """
 
     incidents: Corpus
+    whole_features: Features
     likeness: Likeness
 
     @property
     def features(self) -> Features:
-        """The keyword vectors that the ranking uses."""
+        """The keyword vectors of the texts without their stock sentences."""
         return self.likeness.features
+
+    @property
+    def stock_share(self) -> float:
+        """The share of the distinct texts' characters that were set aside."""
+        lengths, shortened = self.incidents.texts.str.len(), self.likeness.shortened
+        return float((lengths[shortened.index] - shortened.str.len()).sum() / lengths.sum())
 
     @cached_property
     def neighbours(self) -> tuple[np.ndarray, np.ndarray]:
         """For each distinct text, the positions and scores of its nearest others."""
-        return cached_nearest(self.likeness.vectors, MATCHES)
+        return cached(nearest)(self.likeness.vectors, MATCHES)
 
     def search(self, query: str) -> tuple[Features, np.ndarray, np.ndarray]:
         """A new text's own features, and the positions and scores of the texts nearest to it."""

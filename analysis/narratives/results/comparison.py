@@ -56,7 +56,7 @@ class Comparison(Precisions, Result):
         if self.methods.empty:
             return NO_LABELS
         frame = self.methods.reset_index().set_axis(["Method", "Precision at 10", "± 95%"], axis=1)
-        caption = "The methods. Narratives share neighbours, so the margins are a little narrow."
+        caption = "The methods. The margins allow for narratives that share neighbours."
         return Table(frame, caption, {"Precision at 10": ".3f", "± 95%": ".3f"})
 
     def plot(self) -> Plot | Unavailable:
@@ -80,6 +80,7 @@ class Comparison(Precisions, Result):
         return {
             "precision_at_10": self.methods["precision"].to_dict(),
             "precision_by_k": self.by_k["precision"].to_dict(),
+            "beats_chance": self.beats_chance,
             "texts_compared": self.texts,
             "labels_compared": self.labels,
         }

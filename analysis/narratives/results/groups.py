@@ -51,7 +51,8 @@ class Groups(Result):
         if len(self.groups) < 2:
             return prose("There are too few different narratives to form groups.")
         return prose(
-            "The narratives were split into **{n} groups**. The largest, with {size}, is “{name}”.",
+            "The narratives were split into **{n} groups** of like incidents. The largest, with "
+            "{size}, is “{name}”.",
             n=len(self.groups),
             size=count(self.groups.at[1, "incidents"], "incident"),
             name=self.names[1],
@@ -73,7 +74,7 @@ class Groups(Result):
             "alike; long distances mean little."
         )
         box = {"boxstyle": "round", "facecolor": "white", "alpha": 0.8, "linewidth": 0.4}
-        with new_plot(caption, "A scatter plot, marked by group.", height=3.6) as plot:
+        with new_plot(caption, "A scatter plot, marked by group.", height=3.4) as plot:
             for number, places in self.places.groupby("group"):
                 style = _style(number) | {"linestyle": "none", "markersize": 2.8, "alpha": 0.8}
                 plot.ax.plot(places["x"], places["y"], label=self._title(number), **style)

@@ -13,10 +13,10 @@ from analysis.display import (
     Table,
     Unavailable,
     count,
-    left_out,
     new_plot,
     prose,
 )
+from analysis.incidents.page import account
 from analysis.narratives.data.corpus import Corpus, read_corpus
 from analysis.narratives.methods.timeline import count_over_time
 from analysis.tables.reader import Source
@@ -51,7 +51,7 @@ class Incidents(Corpus, Result):
             incidents=count(len(self.rows), "incident"),
             texts=count(len(self.texts), "distinct narrative"),
         )
-        dropped = [left_out(file, reasons) for file, reasons in self.left_out]
+        dropped = [account(audit) for audit in self.audits]
         odd = [prose("{n} {note}.", n=count(n, "row"), note=note) for note, n in self.notes.items()]
         return Prose(" ".join([size, *dropped, *odd]))
 
@@ -73,8 +73,10 @@ class Incidents(Corpus, Result):
 
     def figures(self) -> dict[str, Any]:
         """The table's counts, and the rows that were left out or are odd."""
-        dropped = {file: dict(reasons) for file, reasons in self.left_out if reasons}
-        return self.sizes | {"left_out": dropped, "kept_with_a_note": self.notes}
+        dropped = {audit.file: dict(audit.left_out) for audit in self.audits if audit.left_out}
+        overview = self.overview.figures()
+        reading = {name: overview[name] for name in ("columns", "first", "last")}
+        return self.sizes | reading | {"left_out": dropped, "kept_with_a_note": self.notes}
 
 
 def load(

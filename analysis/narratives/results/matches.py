@@ -60,7 +60,7 @@ class Matches(Result):
         return bar_chart(scores, "The nearest incidents, best first.", "Score", "Incident")
 
     def texts(self) -> Prose:
-        """The start of each match's narrative; nothing without quotes."""
+        """The start of each match's own account; nothing without quotes."""
         quoted = self.rows.to_dict("records") if "text" in self.rows else []
         return bullets(prose("**{match}**: {text}", **row) for row in quoted)
 
@@ -116,7 +116,7 @@ def match_query(index: Index, query: str, quotes: bool = False) -> Matches:
 
 
 def _for_the_page(index: Index, subject: Prose, rows: pd.DataFrame, quotes: bool) -> Matches:
-    texts = index.incidents.texts[rows.pop("text")]
+    texts = [index.likeness.shortened.get(at, index.incidents.texts[at]) for at in rows.pop("text")]
     rows["evidence"] = [", ".join(terms) or "no term to show" for terms in rows["evidence"]]
     if quotes:
         rows["text"] = [shorten(mask(text), MOST_CHARACTERS) for text in texts]
