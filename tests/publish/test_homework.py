@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from analysis.publish.solutions import PLACEHOLDER
 from analysis.publish.toolchain import find_quarto
-from tests.publish.printed import assert_within_margins, html_body, missing_from_pdf, pdf_plain
+from tests.publish.printed import assert_within_margins, missing_from_pdf, pdf_plain
 from tests.support import ROOT, SCRIPTS, run
 
 NAME = ["-P", "last_name:Doe", "-P", "first_name:Jane"]
@@ -122,22 +122,20 @@ def test_a_homework_in_the_usual_libraries_comes_out_whole(command, data, tmp_pa
     run("casebrief", "new", "homework", "--exercise", cwd=tmp_path)
     project, out = tmp_path / "homework", tmp_path / "homework/_output"
     fill_in(project / "linkage.qmd", SOLUTIONS)
+    page, pdf = out / "linkage.html", out / "linkage.pdf"
     if command == "a plain Quarto":
         quarto = find_quarto()
-        call = [quarto.program, "render", "linkage.qmd", *NAME]
+        call = [quarto.program, "render", "linkage.qmd", "--to", "typst", *NAME]
         subprocess.run(call, cwd=project, env=quarto.environment, check=True)
     else:
         assert "WARNING" not in run(command, "render", "linkage.qmd", *NAME, cwd=project).stderr
+        assert not missing_from_pdf(page, pdf)
+        assert not re.search(r"""<script[^>]*src=["']?http|requirejs""", page.read_text("utf-8"))
 
-    page, pdf = out / "linkage.html", out / "linkage.pdf"
-    # Executed once for each format, statsmodels prints two times of day.
-    times = re.findall(r"\d\d:\d\d:\d\d", html_body(page))
-    assert missing_from_pdf(page, pdf) <= set(":".join(times).split(":"))
     assert_within_margins(pdf)
     text = pdf_plain(pdf)
     assert "Ninelinks" in text and "RandomForestClassifier(n_estimators=3," in text
     assert "objectat" not in text and "IPython.core" not in text and "\\beta" not in text
-    assert not re.search(r"""<script[^>]*src=["']?http|requirejs""", page.read_text("utf-8"))
     expected = reference(data)
     np.testing.assert_allclose(pd.read_csv(out / "doe_jane_1.csv")["p"], expected, atol=2e-6)
     assert (pd.read_csv(out / "doe_jane_2.csv")["linkage"] == (expected > 1 / 9)).all()
