@@ -190,7 +190,7 @@ def test_what_would_be_lost_stops_the_render_at_its_line(tmp_path):
 
 
 def test_a_project_with_the_first_releases_theme_loses_nothing(tmp_path):
-    shutil.copytree(ROOT / "tests/publish/first_project", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/released/project", tmp_path, dirs_exist_ok=True)
     formula = next(iter(FORMULAS))
     (tmp_path / "old.qmd").write_text(f"{formula}\n\n| Id | Story |\n|-|-|\n| 1 | {TALL} |\n")
     run("quarto", "render", "old.qmd", "--to", "pdf", cwd=tmp_path)
