@@ -1,6 +1,7 @@
-"""The narratives study: narratives.py [peer ranking scale word2vec]
+"""The narratives study: narratives.py [peer ranking stock search scale word2vec]
 
-`whole` also renders a report on the large corpus, which takes several minutes.
+Two more take several minutes: `whole` renders a report on the long narratives, and `estimates`
+compares estimated sentence vectors with those that the model reads.
 """
 
 import csv
@@ -9,12 +10,16 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from timing import DATA, SCRIPTS, run, show_ratios, timed
+import pandas as pd
+from inputs import campus_like
+from timing import DATA, ROOT, SCRIPTS, run, show_ratios, timed
 
 from analysis import narratives
+from analysis.text import nearest, vectorize
 from analysis.text.words import has_meaning, stem
 
 CAMPUS = DATA / "narratives" / "campus_incidents.csv.gz"
@@ -84,7 +89,53 @@ def ranking() -> None:
             compared = narratives.compare(index, ks=[])
             each = (f"{name} {value:.3f}" for name, value in compared.methods["precision"].items())
             print(f"Precision at 10, {title} ({compared.texts:,} texts): {', '.join(each)}")
-            incidents.rows["label"] = labels.mask(labels.isin(common))
+            rest = incidents.rows.assign(label=labels.mask(labels.isin(common)))
+            index = replace(index, incidents=replace(incidents, rows=rest))
+
+
+def index_of(table: pd.DataFrame, exact: bool = False) -> narratives.Index:
+    incidents, model = narratives.load(table), narratives.load_model()
+    features = narratives.keyword_vectors(incidents.texts, narratives.read_dictionary(), model)
+    return narratives.build_index(incidents, features, exact=exact)
+
+
+def precision_of(index: narratives.Index) -> float:
+    return narratives.compare(index, ks=[]).methods.at["default ranking", "precision"]
+
+
+def stock(habit: str = "fixed") -> None:
+    """Each distinct entry of the campus log, inside one of a dozen authors' stock sentences."""
+    sys.path.append(str(ROOT))
+    from benchmarks.worlds.narratives import wrap
+
+    incidents = narratives.load(CAMPUS)
+    authors = np.random.default_rng(1).integers(12, size=len(incidents.texts))
+    with scratch():
+        index = index_of(incidents.firsts.assign(text=wrap(incidents.texts, authors, 1, habit)))
+        print(f"Precision at 10 inside 12 templates ({habit}): {precision_of(index):.3f}")
+
+
+def search(rows: int = 100_000) -> None:
+    """The search by sketches, against scoring every pair for a sample of the rows."""
+    with scratch():
+        vectors = vectorize(
+            campus_like(rows)["comments"].drop_duplicates(), narratives.load_model()
+        )
+    sample, found = np.arange(0, len(vectors), 50), []
+    ours = timed(lambda: found.append(nearest(vectors, 10)[1][sample]))
+    plain = timed(lambda: found.append(nearest(vectors, 11, vectors[sample])[1][:, 1:]))
+    name = f"every pair, scaled from {len(sample):,} texts,"
+    show_ratios(f"Ten nearest of {len(vectors):,} texts", ours.wall, {name: 50 * plain.wall})
+    print(f"  share of the exact ten found: {(found[0] >= found[1][:, -1:] - 2e-5).mean():.4f}")
+
+
+def estimates(rows: int = 60_000) -> None:
+    with scratch():
+        estimated, read = (index_of(campus_like(rows), exact) for exact in (False, True))
+        same = estimated.similar().merge(read.similar(), on=["incident", "match"])
+        for index in (estimated, read):
+            print(f"Precision at 10, {index.figures()['meaning']}: {precision_of(index):.3f}")
+        print(f"  share of the ten that are the same: {len(same) / len(read.similar()):.3f}")
 
 
 def write_large_corpus(path: Path) -> None:
@@ -140,6 +191,7 @@ def word2vec() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"scale": scale, "peer": peer, "ranking": ranking, "word2vec": word2vec}
-    for part in sys.argv[1:] or parts:
-        scale(whole=True) if part == "whole" else parts[part]()
+    usual = {part.__name__: part for part in (peer, ranking, stock, search, scale, word2vec)}
+    parts = usual | {"whole": lambda: scale(whole=True), "estimates": estimates}
+    for name in sys.argv[1:] or usual:
+        parts[name]()

@@ -16,6 +16,7 @@ THING, TRAIT, ACT = range(3)
 REACH = 5
 CONTENT = (Role.WORD, Role.PAST, Role.SEEN)
 PARTICIPLES = (Role.PAST, Role.SEEN)
+SUBJECTS = (Role.NOBODY, Role.NO, Role.DENY)
 ENDS = (Role.STOP, Role.COMMA, Role.COLON, Role.DASH)
 
 
@@ -31,6 +32,8 @@ def find_negated(roles: np.ndarray) -> np.ndarray:
             _cancel_subject(roles, negated, at - (before in (Role.COLON, Role.DASH)))
         elif role in (Role.NO, Role.NEGATIVE) and after != Role.ONE:
             _cancel_ahead(roles, negated, at, TRAIT if before == Role.WITH else THING)
+        elif role == Role.NOT and before == Role.STOP and after in (Role.A, Role.ONE):
+            _cancel_ahead(roles, negated, at, THING)
         elif role == Role.WITHOUT or (role == Role.FREE and after == Role.OF):
             _cancel_ahead(roles, negated, at, TRAIT)
         elif role < Role.ABSENT or (role == Role.ABSENT and after == Role.FILLER):
@@ -66,7 +69,7 @@ def _is_answer(roles: np.ndarray, cue: int) -> bool:
 def _is_not_seen(roles: np.ndarray, cue: int) -> bool:
     """Whether the cue stands in "was not seen" or "could not be found"."""
     verb = cue + 1
-    while roles[verb] in (Role.BE, Role.FILLER):
+    while roles[verb] in (Role.BE, Role.FILLER, Role.A):
         verb += 1
     if roles[cue] not in (Role.NOT, Role.BE_NOT) or roles[verb] != Role.SEEN:
         return False
@@ -89,7 +92,7 @@ def _cancel_ahead(roles: np.ndarray, negated: np.ndarray, cue: int, denies: int)
                 has_verb = True
             elif has_verb and follows_word:
                 return
-            has_verb |= denies == THING and before == Role.BE
+            has_verb |= denies == THING and before == Role.BE and role in PARTICIPLES
             negated[at], words = True, words + 1
             goes_on = words < REACH
         elif role == Role.OR or (role == Role.COMMA and _list_goes_on(roles, at)):
@@ -111,19 +114,21 @@ def _passes(roles: np.ndarray, cue: int, at: int, denies: int, words: int) -> bo
     role, before, after = roles[at], roles[at - 1], roles[at + 1]
     # "Denied that he had a gun" and "no sign that the door was forced" cancel a whole clause.
     opens_clause = roles[cue] == Role.DENY or denies == THING
+    opens_clause |= Role.THINK in (before, roles[at - 2])
     if role == Role.THAT:
         return opens_clause or not words
-    starts_clause = before == Role.THAT and opens_clause
+    starts_clause = before in (Role.THAT, Role.THINK) and opens_clause
     if role == Role.PERSON:
         is_denied = at == cue + 1 and roles[cue] in (Role.NO, Role.DENY)
         return starts_clause or is_denied or before == Role.THE
     if role == Role.THE:
-        # As in "none of the", "not go to the", "showed her a" and "at no time did the man".
+        # As in "none of the", "neither the", "not go to the" and "showed her a".
         of_group = before == Role.OF and at == cue + 2 and roles[cue] in (Role.NOBODY, Role.NO)
+        is_either = roles[cue] == Role.NO and before in (Role.NO, Role.OR)
         is_no_thing = after in (Role.A, Role.ANY, Role.PERSON)
-        return starts_clause or of_group or is_no_thing or before in (Role.TO, Role.IN)
+        return starts_clause or of_group or is_either or is_no_thing or before in (Role.TO, Role.IN)
     if role == Role.BE:
-        is_subject = roles[cue] in (Role.NOBODY, Role.NO, Role.DENY) and denies != TRAIT
+        is_subject = denies == THING or (denies == ACT and roles[cue] in SUBJECTS)
         return is_subject or before not in CONTENT
     if role == Role.TAKES_FACT:
         return after == Role.ANY or (after == Role.OF and roles[at + 2] == Role.ANY)
@@ -131,7 +136,7 @@ def _passes(roles: np.ndarray, cue: int, at: int, denies: int, words: int) -> bo
         return denies == ACT
     if role == Role.IN:
         return denies == ACT and not words
-    return role in (Role.FILLER, Role.A, Role.ANY, Role.ONE, Role.NIL)
+    return role in (Role.FILLER, Role.A, Role.ANY, Role.ONE, Role.THINK, Role.NIL)
 
 
 @kernel

@@ -29,6 +29,7 @@ class Role(IntEnum):
     ONE = auto()  # After "no", it denies a whole statement.
     PERSON = auto()
     THAT = auto()
+    THINK = auto()
     TAKES_FACT = auto()  # What follows is real, even if the word is negated: "not stop the car".
     OF = auto()
     FOR = auto()
@@ -49,7 +50,7 @@ _WORDS = {
     Role.SEEN: (
         "seen used displayed shown involved present observed found located detected noted needed "
         "required requested visible produced brandished implied heard discovered sustained "
-        "necessary evident apparent suspected indicated mentioned"
+        "necessary evident apparent suspected indicated mentioned factor"
     ),
     Role.NO: "no neither zero absence lack lacked",
     Role.NEGATIVE: "negative neg",
@@ -67,15 +68,16 @@ _WORDS = {
     Role.NIL: "n na nil false 0 unknown unk",
     Role.OFFERED: "offered",
     Role.A: "a an",
-    Role.BE: "was were is are be been had has have could",
+    Role.BE: "was were is are be been had has have could got",
     Role.THE: "the his her their its my our your this these those",
     Role.ANY: "any anything anyone",
-    Role.ONE: "one time point",
+    Role.ONE: "one single time point",
     Role.PERSON: (
         "he she they i we suspect suspects susp victim vict vic subject subj offender officer "
         "officers complainant caller rp male female man woman"
     ),
     Role.THAT: "that",
+    Role.THINK: "think believe indicate suggest",
     Role.TAKES_FACT: (
         "know known knew recognize recognise describe description identify remember realize "
         "realise notice aware sure idea explain stop stopping prevent avoid drop release surrender "

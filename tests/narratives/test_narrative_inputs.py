@@ -98,6 +98,12 @@ def test_an_implausible_date_is_counted_and_its_row_stays():
     assert (found.sizes["incidents"], found.sizes["undated"]) == (32, 1)
 
 
+def test_times_that_cannot_be_read_stop_nothing():
+    table = pd.DataFrame({"Date Occurred": ["8/13/2025"] * 20, "Summary": "a bicycle"})
+    found = load(table.assign(**{"Time Occurred": ["4:30 AM", "1:29 AM - 2:38 AM"] * 10}))
+    assert found.overview.period == "2025-08-13"
+
+
 def test_texts_that_look_alike_are_one():
     texts = ["café door", "cafe\u0301\xa0door", "café\r\ndoor"]
     assert len(load(pd.DataFrame({"id": range(3), "text": texts})).texts) == 1

@@ -43,7 +43,7 @@ def test_an_account_that_authors_repeat_word_for_word_stays():
     random = np.random.default_rng(0)
     left = accounts_of([f"{fill_blanks(blocks[at // 3], random)} {told[at]}" for at in range(12)])
     assert left.str.len().max() < 250
-    assert all(account[20:] in text for account, text in zip(told, left, strict=True))
+    assert all(account[:100] in text for account, text in zip(told, left, strict=True))
 
 
 def test_short_entries_that_are_alike_stay_whole():

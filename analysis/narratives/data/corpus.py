@@ -104,7 +104,12 @@ def read_corpus(
     positions, texts = distinct_texts(joined.rows["text"])
     rows = joined.rows.assign(text=positions).reset_index(drop=True)
     notes = {note: number for note, number in joined.notes.items() if number}
-    return Corpus(rows, texts, joined.audits, notes)
+    audits = [replace(audit, faults=_faults_of_days(audit)) for audit in joined.audits]
+    return Corpus(rows, texts, audits, notes)
+
+
+def _faults_of_days(audit: Audit) -> dict[str, int]:
+    return {fault: rows for fault, rows in audit.faults.items() if "time" not in fault}
 
 
 def _check_size(file: str, rows: pd.DataFrame) -> None:

@@ -17,8 +17,17 @@ from analysis.tables.columns import column_key, match_column, named_column
 from analysis.tables.filters import period
 from analysis.tables.sheet import Sheet
 
+
+class DayNeeds(Needs):
+    """The study uses days only, so a column of times is not read, and can't stop it."""
+
+    @property
+    def roles(self) -> list[str]:
+        return [role for role in super().roles if role not in ("time", "hour", "minute")]
+
+
 OTHER_KEYS = ("calls_id", "offences_id")
-NEEDS = Needs(
+NEEDS = DayNeeds(
     required=["text"],
     optional=["id", "offence", "date"],
     called={"offence": "label"},
@@ -142,7 +151,7 @@ def _load_tables(sheets: Mapping[str, Sheet], columns: Mapping[str, str]) -> dic
         called = {**NEEDS.called, "id": f"{name}_id"}
         prefer = {**NEEDS.prefer, "id": [remarks.columns["id"], *KEYS]}
         key = {"id": own_keys.get(column_key(f"{name}_id"), "")}
-        side = Needs(["id"], NEEDS.optional, called, prefer)
+        side = DayNeeds(["id"], NEEDS.optional, called, prefer)
         tables[name] = load_records(sheets[name], side, columns=chosen[name] | key)
 
     named_label = next((name for name in chosen if "offence" in chosen[name]), None)

@@ -3,8 +3,10 @@
 import pandas as pd
 
 from analysis.display import Plot, Unavailable, new_plot, shorten
+from analysis.display.recall import recalled
 
 
+@recalled
 def bar_chart(values: pd.Series, caption: str, x_label: str, y_label: str) -> Plot | Unavailable:
     """A horizontal bar for each value, the first on top, named by the index."""
     if values.empty:

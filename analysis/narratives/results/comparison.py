@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, new_plot, prose
+from analysis.display.recall import recalled
 from analysis.narratives.methods.precision import (
     CHANCE,
     DEFAULT,
@@ -59,6 +60,7 @@ class Comparison(Precisions, Result):
         caption = "The methods. The margins allow for narratives that share neighbours."
         return Table(frame, caption, {"Precision at 10": ".3f", "± 95%": ".3f"})
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         """The keyword vector's precision at each K."""
         if self.by_k.empty:

@@ -18,6 +18,7 @@ from analysis.display import (
     series_style,
     shorten,
 )
+from analysis.display.recall import recalled
 from analysis.narratives.methods.groups import form_groups
 from analysis.narratives.methods.timeline import count_over_time
 from analysis.narratives.results.index import Index
@@ -67,6 +68,7 @@ class Groups(Result):
         caption = "The groups, each named by the terms that set it apart."
         return Table(frame.rename_axis("Group").reset_index(), caption)
 
+    @recalled
     def plot(self) -> Plot:
         """A sample of the narratives in a plane, marked by group."""
         caption = (
@@ -84,6 +86,7 @@ class Groups(Result):
             plot.figure.legend(loc="outside right upper", fontsize=7, markerscale=1.6)
         return plot
 
+    @recalled
     def timeline(self) -> Plot | Unavailable:
         """Each group's incidents over time."""
         from matplotlib.dates import AutoDateLocator, ConciseDateFormatter

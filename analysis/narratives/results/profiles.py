@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, new_plot, prose, shorten
+from analysis.display.recall import recalled
 from analysis.narratives.data.corpus import Corpus
 from analysis.narratives.methods.mentions import shares_by_type, widest_gap
 from analysis.text.keywords import Features
@@ -60,6 +61,7 @@ class Profiles(Result):
         frame = self.shares.rename_axis("Offence type").reset_index(allow_duplicates=True)
         return Table(frame, "Share of incidents with a match.", dict.fromkeys(self.shares, ".0%"))
 
+    @recalled
     def plot(self) -> Plot:
         """The shares, as a shaded grid."""
         shown = self.shares[self.shares.iloc[0].nlargest(MOST_CATEGORIES).index] * 100
