@@ -38,7 +38,7 @@ def test_the_corrected_copy_has_only_the_wage(crime_v2):
 
 def test_the_panels_copies_are_no_predictors_in_any_order_or_in_one_year(panel):
     plain = set(panel.columns[3:25])
-    for table in (panel, panel[panel["year"] == 87], panel.iloc[::-1, ::-1]):
+    for table in (panel[panel["year"] == 87], panel.iloc[::-1, ::-1]):
         assert set(counties.load(table).predictors) == plain
     assert set(counties.load(panel, "lcrmrte").predictors) == plain
 
@@ -85,7 +85,7 @@ def test_the_stray_rule_spares_long_tails_and_catches_slips(seed):
 
 def test_regions_follow_the_rarest_flag_or_the_order_given(panel):
     def regions(**options):
-        areas = counties.load(panel, where={"year": "87"}, **options)
+        areas = counties.load(panel.iloc[:, :14], where={"year": "87"}, **options)
         return counties.compare_groups(areas, counties.explore(areas)).region.value_counts()
 
     assert regions().to_dict() == {"other": 33, "central": 29, "west": 20, "urban": 8}

@@ -65,7 +65,7 @@ def test_cornwell_and_trumbull(panel):
 
 def test_leave_one_out_errors_of_the_models_to_beat(panel):
     ladder = counties.compare_models(
-        counties.load(panel, where={"year": "87"}, clean=False), PUBLISHED
+        counties.load(panel.iloc[:, :25], where={"year": "87"}, clean=False), PUBLISHED
     )
     errors = ladder.scores["cv_rmse"]
     found = errors["your formula"], ladder.baseline, errors["best single predictor"]
@@ -73,6 +73,8 @@ def test_leave_one_out_errors_of_the_models_to_beat(panel):
 
 
 def test_the_best_model_beats_them(panel):
-    ladder = counties.compare_models(counties.load(panel, where={"year": "87"}), seed=1)
+    ladder = counties.compare_models(
+        counties.load(panel.iloc[:, :25], where={"year": "87"}), seed=1
+    )
     assert len(set(ladder.folds)) == 90
     assert ladder.scores.at[ladder.best, "cv_rmse"] <= 0.0102

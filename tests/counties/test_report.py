@@ -22,7 +22,11 @@ def test_with_no_file_it_studies_the_real_panel(tmp_path):
     error = ((rows["actual"] - rows["predicted"]) ** 2).mean() ** 0.5
     assert error == pytest.approx(models[figures["best"]]["cv_rmse"])
     text = html_text(out / "counties.html")
-    for phrase in ("88 areas over 7 years", "Hundreds of people a square mile", "shows cause"):
+    for phrase in (
+        "88 areas over 7 years",
+        "density (hundreds of people a square mile)",
+        "shows cause",
+    ):
         assert phrase in text
     assert "Simulated" not in text and "{python}" not in text
 

@@ -36,12 +36,21 @@ def without_determined(areas: AreaTable) -> AreaTable:
     judged = left = order[high[order] > low[order]]
     for terms in (tuple(map(Term, names)), logged_terms(areas)) if len(judged) > 2 else ():
         columns = design(terms, names, table)
-        # A slip in the file breaks a sum in its row, which gives that row a high leverage.
-        leverage = np.square(np.linalg.qr(_unit_rows(columns[left]).T)[0]).sum(axis=1)
-        usual = _unit_rows(columns[:, leverage <= np.quantile(leverage, share)])
+        usual = _unit_rows(columns[:, _usual_rows(columns[left], share)])
         left = independent(usual @ usual.T, left, least=LEAST_OWN_SHARE)
     gone = set(judged) - set(left)
     return replace(areas, predictors=[name for at, name in enumerate(names) if at not in gone])
+
+
+def _usual_rows(columns: Array, share: float) -> np.ndarray:
+    """A slip breaks a sum in its row, so that row lies far from the others. Each pass sharpens."""
+    standard, rows = _unit_rows(columns), np.ones(columns.shape[1], bool)
+    for _ in range(3):
+        centred = standard - standard[:, rows].mean(axis=1, keepdims=True)
+        gram = centred[:, rows] @ centred[:, rows].T + 1e-9 * np.eye(len(columns))
+        distance = (centred * np.linalg.solve(gram, centred)).sum(axis=0)
+        rows = distance <= np.quantile(distance, share)
+    return rows
 
 
 def _unit_rows(columns: Array) -> Array:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.counties.data.north_carolina import meanings
 from analysis.counties.methods.effects import (
     EVERY_PREDICTOR,
     HIGH_INFLATION,
@@ -91,10 +92,12 @@ class Chosen(Explanation, Result):
         model, lines = self.model, []
         for name in self.findings[:most]:
             found, (low, high) = self.differences.loc[name], model.spans.loc[name]
+            meaning = meanings(model.areas.values).get(name, "").partition(";")[0]
             line = prose(
-                "Where **{name}** is {high} rather than {low}, {target} is **{size} {way}** "
-                "({interval}).",
+                "Where **{name}**{meaning} is {high} rather than {low}, {target} is "
+                "**{size} {way}** ({interval}).",
                 name=name,
+                meaning=Prose(f" ({meaning[0].lower()}{meaning[1:]})" if meaning else ""),
                 high=_plain(high),
                 low=_plain(low),
                 target=model.response.target

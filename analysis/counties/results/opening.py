@@ -5,13 +5,12 @@ from pathlib import Path
 import pandas as pd
 
 from analysis import display
-from analysis.counties.data.north_carolina import MEANINGS, SOURCE, north_carolina
+from analysis.counties.data.north_carolina import SOURCE, meanings, north_carolina
 from analysis.counties.results.areas import Areas
 from analysis.counties.results.chosen import Chosen
 from analysis.counties.results.ladder import Ladder
 from analysis.runtime.inputs import Inputs
 from analysis.runtime.report import Report
-from analysis.tables.columns import column_key
 
 INPUTS = Inputs({"data": "counties.csv"}, lambda _: {"data": north_carolina()}, sample_is_real=True)
 
@@ -78,8 +77,7 @@ def glossary(areas: Areas) -> display.Prose:
     Prose
         A table of meanings. It is empty for any other columns.
     """
-    present = set(map(column_key, [*areas.values, *areas.barred]))
-    if not present >= {name for names in MEANINGS for name in names.split(", ")}:
+    if not (known := meanings(areas.values)):
         return display.Prose("")
-    frame = pd.DataFrame(MEANINGS.items(), columns=["Column", "Meaning"])
+    frame = pd.DataFrame(known.items(), columns=["Column", "Meaning"])
     return display.Table(frame, "What the North Carolina columns mean.").markdown
