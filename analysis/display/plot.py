@@ -137,8 +137,8 @@ def new_plot(
     **grid
         For `Figure.subplots`.
 
-    Yields
-    ------
+    Returns
+    -------
     Plot
     """
     with matplotlib.rc_context(THEME):
@@ -172,8 +172,8 @@ def new_panels(
     **grid
         For `Figure.subplots`.
 
-    Yields
-    ------
+    Returns
+    -------
     Plot
     """
     columns = min(columns, panels)

@@ -58,9 +58,9 @@ def read_table(
 
     Examples
     --------
-    >>> sheet = read_table(pd.DataFrame({"Crime Rate": ["1,200", "?"]}))
+    >>> sheet = read_table(pd.DataFrame({"Crime Rate": ["1,200.5", "?"]}))
     >>> sheet.numbers(sheet.column("crime_rate"), empty="missing").tolist()
-    [1200.0, nan]
+    [1200.5, nan]
     """
     options = ReadOptions.of(read, input)
     if isinstance(source, Sheet):
