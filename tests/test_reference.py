@@ -26,9 +26,10 @@ def resolve(package, name):
 
 
 def test_every_public_name_is_listed():
-    packages = [
-        name.removesuffix(".__init__") for name, text in SOURCES.items() if "__all__" in text
-    ]
+    openings = (
+        path for path in ROOT.glob("analysis/*/__init__.py") if "__all__" in path.read_text()
+    )
+    packages = [f"analysis.{path.parent.name}" for path in openings]
     public = [(own, name) for own in packages for name in importlib.import_module(own).__all__]
     assert len(public) > 100
     assert [each for each in public if callable(resolve(*each)) and each not in LISTED] == []
