@@ -5,9 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
 
@@ -18,6 +19,12 @@ OLDEST, PINNED = (1, 8, 26), "1.9.38"
 PROBE = "CASEBRIEF_PROBE"  # Our launcher exits at once when it sees this, so none finds another.
 QUARTO_FORMATS = {"html": "html", "pdf": "typst"}
 TOOLS = {"DENO": "deno", "PANDOC": "pandoc", "TYPST": "typst", "ESBUILD": "esbuild"}
+# How the pinned release's own script starts Deno.
+DENO_ARGUMENTS = (
+    *("run", "--unstable-ffi", "--unstable-kv", "--no-config", "--no-lock", "--no-check"),
+    *("--cached-only", "--allow-all"),
+    "--v8-flags=--enable-experimental-regexp-engine,--max-old-space-size=8192,--max-heap-size=8192",
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,29 @@ class Quarto:
     program: str
     tools: dict[str, str]
     version: str = PINNED
+    launch: tuple[str, ...] = ()
+
+    @property
+    def command(self) -> list[str]:
+        """What starts it, which isn't always its `program`. Quarto's arguments follow."""
+        return [*self.launch] or [self.program]
+
+    def without_script(self) -> Self:
+        """The pinned Quarto, started with no shell in between.
+
+        On Windows its quarto.cmd splits its own paths at a space, and cmd.exe would run what
+        follows an & in a parameter.
+        """
+        folder = Path(self.program).parent
+        variables = {
+            "QUARTO_BIN_PATH": str(folder),
+            "DENO_DOM_PLUGIN": self.tools["QUARTO_DENO_DOM"],
+            "DENO_TLS_CA_STORE": "system,mozilla",
+            "DENO_NO_UPDATE_CHECK": "1",
+            "NO_COLOR": "TRUE",
+        }
+        launch = self.tools["QUARTO_DENO"], *DENO_ARGUMENTS, str(folder / "quarto.js")
+        return replace(self, tools=self.tools | variables, launch=launch)
 
     @property
     def environment(self) -> dict[str, str]:
@@ -35,8 +65,8 @@ class Quarto:
         """The folder of its resources."""
         if known := self.tools.get("QUARTO_SHARE_PATH"):
             return Path(known)
-        paths = subprocess.run([self.program, "--paths"], capture_output=True, text=True)
-        return Path(paths.stdout.splitlines()[-1])
+        paths = subprocess.run([self.program, "--paths"], capture_output=True)
+        return Path(os.fsdecode(paths.stdout.splitlines()[-1]))
 
 
 def _python_environment() -> dict[str, str]:
@@ -99,7 +129,8 @@ def pinned_quarto() -> Quarto:
         "QUARTO_SHARE_PATH": bundled("share/quarto"),
         "QUARTO_DENO_DOM": bundled("[bl]i[bn]/*deno_dom*"),
     }
-    return Quarto(tool("quarto"), environment)
+    quarto = Quarto(tool("quarto"), environment)
+    return quarto.without_script() if os.name == "nt" else quarto
 
 
 def _install(prefix: Path) -> None:
@@ -107,7 +138,7 @@ def _install(prefix: Path) -> None:
     shutil.rmtree(prefix, ignore_errors=True)
     # Its own process, because py-rattler's threads can crash an interpreter as it exits.
     command = [sys.executable, "-m", "analysis.publish.conda", f"quarto=={PINNED}", str(prefix)]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise InputError(
             f"Couldn't install Quarto from conda-forge: {done.stderr.strip()[-300:]}\n"

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,6 +17,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import psutil
+
+LEAST_FREE = 20 << 20  # A render needs more bytes than these.
+# Ctrl-C reaches every process of the terminal, so the watchdog must not be one of them.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Scratch:
     @property
     def variables(self) -> dict[str, str]:
         """These make a process keep its temporary files here, and its cache if it has no other."""
-        variables = dict.fromkeys(("TMPDIR", "TEMP"), str(self.folder))
+        variables = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.folder))
         cache = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")
         places = (cache / "quarto", cache, cache.parent)
         nearest = next((place for place in places if place.exists()), cache)
@@ -50,9 +57,23 @@ class Scratch:
 def scratch() -> Iterator[Scratch]:
     folder = tempfile.mkdtemp(prefix="casebrief-")
     command = [sys.executable, "-P", __file__, folder]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, start_new_session=True) as dog:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, **APART) as dog:
         assert dog.stdin
-        yield Scratch(Path(folder).resolve(), dog.stdin)
+        try:
+            yield Scratch(Path(folder).resolve(), dog.stdin)
+        except Exception as error:
+            _blame_a_full_disk(Path(folder), error)
+            raise
+
+
+def _blame_a_full_disk(folder: Path, error: Exception) -> None:
+    """Quarto and the kernel fail in many ways when they can't write, and seldom say why."""
+    if (free := shutil.disk_usage(folder).free) < LEAST_FREE:
+        variable = "TEMP" if os.name == "nt" else "TMPDIR"
+        raise OSError(
+            f"The temporary folder {folder.parent} is full ({free >> 20} MB are free). Make room, "
+            f"or set {variable} to another folder.\nWhat failed: {str(error)[:300]}"
+        ) from None
 
 
 def _clean_up_after_parent(folder: str) -> None:
@@ -67,7 +88,11 @@ def _clean_up_after_parent(folder: str) -> None:
         with suppress(psutil.Error):
             victim.kill()
     psutil.wait_procs(victims, timeout=0.3)
-    shutil.rmtree(folder, ignore_errors=True)
+    for _ in range(50):  # Windows keeps a file until whoever had it open is quite gone.
+        shutil.rmtree(folder, ignore_errors=True)
+        if not Path(folder).exists():
+            break
+        time.sleep(0.1)
 
 
 if __name__ == "__main__":

@@ -92,9 +92,10 @@ def _write_into(waiting: Path, files: Mapping[str, Path | bytes]) -> dict[str, P
 
 def _swap_in(new: dict[str, Path], folder: Path, inputs: Collection[Path], run: Run) -> list[str]:
     ledger = Ledger.read(folder)
-    in_the_way = [name for name, file in new.items() if ledger.would_lose(name, file)]
     left_over = [name for name in ledger.left_over(run) if name not in new]
     left_over = [name for name in left_over if not ledger.is_input(name, inputs)]
+    _refuse_open_files(folder / name for name in [*new, *left_over, LEDGER])
+    in_the_way = [name for name, file in new.items() if ledger.would_lose(name, file)]
     updated = folder / ".casebrief-incoming" / LEDGER
     updated.write_bytes(ledger.after(run, new, left_over))
 
@@ -108,6 +109,20 @@ def _swap_in(new: dict[str, Path], folder: Path, inputs: Collection[Path], run: 
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         file.replace(folder / name)
     return notes
+
+
+def _refuse_open_files(paths: Iterable[Path]) -> None:
+    """Windows won't replace a file that is open or read-only. Find out before replacing any."""
+    for path in filter(Path.is_file, paths):
+        try:
+            path.rename(path)  # This changes nothing, but needs what replacing it needs.
+        except PermissionError:
+            fault = "is open in another program. Close it"
+        else:
+            if os.name != "nt" or os.access(path, os.W_OK):
+                continue
+            fault = "is read-only. Move it"
+        raise InputError(f"{path} {fault}, and run this again. No output was changed.")
 
 
 def _set_aside(folder: Path, name: str) -> str:
