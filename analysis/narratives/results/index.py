@@ -35,6 +35,8 @@ class Index(Ranking, Result):
         """How a pair is scored."""
         parts = (prose("{w:.0%} on {part}", w=w, part=part) for part, w in self._parts().items())
         score = prose("A pair's score is a weighted sum of cosines: {parts}.", parts=listing(parts))
+        if model := self.features.model:
+            score = prose("{score} The text model is {name}.", score=score, name=model.name)
         is_estimated = self.likeness.blend.meaning.method == ESTIMATES
         return Prose(f"{score} {SAMPLED}") if is_estimated else score
 

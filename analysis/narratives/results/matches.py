@@ -16,6 +16,7 @@ HEADERS = {
     "match": "Incident",
     "score": "Score",
     "copies": "Copies",
+    "date": "Date",
     "label": "Offence type",
     "evidence": "Shared evidence",
 }
@@ -52,7 +53,7 @@ class Matches(Result):
             "The nearest incidents, best first. Copies counts those with the very same text; "
             "≈ joins two terms that match one keyword."
         )
-        return Table(frame, caption, {"Score": ".2f"})
+        return Table(frame, caption, {"Score": ".2f", "Date": "%Y-%m-%d"})
 
     def plot(self) -> Plot | Unavailable:
         """The matches' scores."""
