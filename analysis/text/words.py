@@ -18,7 +18,7 @@ TOKEN = re.compile(
 )
 MARKS = frozenset(".,;:!?()=–—/-")
 # A line's end closes a clause, unless the line was wrapped: it is long, or goes on in lower case.
-LINE_END = re.compile(r"(?<![^\n]{60})\n(?=\s*[^\sa-z])|\n(?=[\w ]{1,25}:)")
+LINE_END = re.compile(r"\n(?<![^\n]{60}\n)(?=\s{0,20}[^\sa-z])|\n(?=[\w ]{1,25}:)")
 _PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 EMAIL = re.compile(r"(?<![\w.+'%-])[\w.+'%-]+@[\w-]+(?:\.[\w-]+)+")
 

@@ -104,6 +104,11 @@ def test_times_that_cannot_be_read_stop_nothing():
     assert found.overview.period == "2025-08-13"
 
 
+def test_labels_that_look_alike_are_one():
+    labels = ["Café theft", "cafe\u0301  theft.", "Information / CAFÉ THEFT"]
+    assert load(pd.DataFrame({"label": labels, "text": "a cup"})).rows["label"].nunique() == 1
+
+
 def test_texts_that_look_alike_are_one():
     texts = ["café door", "cafe\u0301\xa0door", "café\r\ndoor"]
     assert len(load(pd.DataFrame({"id": range(3), "text": texts})).texts) == 1

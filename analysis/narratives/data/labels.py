@@ -10,7 +10,8 @@ LEAST_ROWS, MOST_WORDS, MOST_WORDS_WITH_NUMBER = 3, 10, 3
 
 def clean_labels(cells: pd.Series) -> tuple[pd.Series, dict[str, int]]:
     """The labels in lower case, without a leading "Information /"; and a note on any left out."""
-    labels = cells.str.lower().str.replace(r"\s+", " ", regex=True)
+    labels = cells.str.normalize("NFKC").str.lower().str.replace(r"\s+", " ", regex=True)
+    labels = labels.str.replace(r"(\w)\.$", r"\1", regex=True)
     labels = labels.str.replace(r"^information ?/ ?(.)", r"\1", regex=True)
     filled = labels.dropna()
     if filled.empty:
@@ -18,7 +19,8 @@ def clean_labels(cells: pd.Series) -> tuple[pd.Series, dict[str, int]]:
 
     rows = filled.value_counts()
     distinct = rows.index.to_series()
-    words = distinct.str.count(r"\w+")
+    # Several charges may stand between slashes.
+    words = distinct.map(lambda label: max(len(part.split()) for part in label.split("/")))
     has_address = distinct.str.contains(r"\w.* \d+ \w|^\d+ \w+ \w+ ")
     is_long = (words > MOST_WORDS) | ((words > MOST_WORDS_WITH_NUMBER) & has_address)
     is_account = (is_long & (rows < LEAST_ROWS)) | distinct.str.contains(PHONE_OR_MAIL.pattern)

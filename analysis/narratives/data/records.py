@@ -39,9 +39,11 @@ NEEDS = DayNeeds(
     elsewhere=["order", *OTHER_KEYS],
 )
 # Where several tables meet, a plain "id" is more likely each table's own row number.
-KEYS = ("incident_number", "incident_no", "incident_num", "incident_id", "incident #")
-KEYS += ("case_number", "case_no", "case_id", "report_number", "report_id", "event_number")
-KEYS += ("ucpd_id", "incident", "case")
+KEYS = (
+    *("incident_number", "incident_no", "incident_num", "incident_id", "incident #"),
+    *("case_number", "case_no", "case_id", "report_number", "report_id", "event_number"),
+    *("ucpd_id", "incident", "case"),
+)
 REPEATED = "repeated an id, and got a suffix such as “(2)”; as remarks, such rows would be joined"
 
 
