@@ -200,6 +200,7 @@ def read_crimes(
         np.ascontiguousarray(np.c_[points, clock]),
         radius,
         codes.cells,
+        codes.listing,
         codes.starts,
         codes.codes,
         codes.rarities,

@@ -22,6 +22,7 @@ class Codes:
     """The MO part of `Packed`, and each code's text."""
 
     cells: np.ndarray
+    listing: np.ndarray
     starts: np.ndarray
     codes: np.ndarray
     rarities: np.ndarray
@@ -69,7 +70,8 @@ def encode_mo(columns: pd.DataFrame) -> Codes:
         cells[:, at] = np.array([*(cell_of[own] for own in sets), -1])[text_of]
     starts = np.cumsum([0, *map(len, runs)], dtype=np.int64)
     codes = np.array([code for run in runs for code in run], np.int32)
-    return Codes(cells, starts, codes, np.array(rarities, float), np.array(labels, object))
+    listing = np.asarray((np.append(np.diff(starts), 0)[cells] > 1).any(axis=0))
+    return Codes(cells, listing, starts, codes, np.array(rarities, float), np.array(labels, object))
 
 
 def _split_cells(name: str, texts: list[str]) -> list[tuple[str, ...]]:

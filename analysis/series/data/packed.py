@@ -15,6 +15,7 @@ class Packed(NamedTuple):
     radius: float  # of the Earth, or 0 on a plane
     # A distinct MO cell is a sorted run of `codes`. One numbering serves all the MO columns.
     cells: Array  # each crime's cell in each column, or -1
+    listing: Array  # which columns have cells of several codes
     code_starts: Array
     codes: Array
     rarities: Array  # of each code: one over the share of crimes that have it

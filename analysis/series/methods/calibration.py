@@ -22,26 +22,25 @@ from analysis.series.methods.rehearsal import DEPTH, Rehearsal, rehearse
 from analysis.series.methods.scorer import Scorer
 from analysis.series.methods.search import Best
 
-SHARES = np.arange(400) / 400
-# The rehearsals' own share of known offenders counts for as much as this many unsolved crimes.
-PRIOR_CRIMES = 4
-# The belief, before their leads are seen, that no unsolved crime is a known offender's.
-ALL_STRANGERS = 0.25
+SHARES = (np.arange(400) + 0.5) / 400
+# Naming a stranger is the worse mistake, so the probabilities take a low share: this quantile.
+CAUTION = 0.1
 FLOOR = -50.0
 
 
 @dataclass(frozen=True, eq=False)
 class Chances:
-    """`probabilities` has a row for each unsolved crime. `known_share` of those crimes are known
-    offenders' work, with a 95% `interval`; of the rehearsed ones, `solved_share` were. If
-    `capped`, the first share may not pass the second. If `given`, it follows from the prior."""
+    """`probabilities` has a row for each unsolved crime, and takes `taken_share` of them to be
+    known offenders' work. The estimate is `known_share`, with a 95% `interval`; there is none if
+    the user gave a prior. Of the rehearsed crimes, `solved_share` were, and if `capped` the
+    estimate may not pass that."""
 
     probabilities: np.ndarray
+    taken_share: float
     known_share: float
     interval: tuple[float, float]
     solved_share: float
     capped: bool
-    given: bool
 
 
 def calibrate(
@@ -65,18 +64,16 @@ def calibrate(
     if scorer.prior_shift is None:
         first_groups = known.groups[best.facts[:, 0, CLOSEST].astype(int)]
         belief = _weigh_shares(ratios, first_groups, matched, capped)
+        levels = [CAUTION, 0.5, 0.025, 0.975]
+        taken, share, low, high = np.quantile(SHARES, levels, weights=belief, method="inverted_cdf")
+        taken = max(taken, 1 / (len(ratios) + 2))  # No sample can show that the share is nil.
     else:
-        implied = expit(logit(matched.solved_share) + scorer.prior_shift)
-        belief = np.eye(len(SHARES))[np.abs(SHARES[1:] - implied).argmin() + 1]
-    by_known = np.zeros(len(ratios))
-    shares = SHARES.clip(1 / (len(ratios) + 2))  # No sample can show that the share is nil.
-    for share, weight in zip(shares[belief > 1e-6], belief[belief > 1e-6], strict=True):
-        by_known += weight * share * ratios / (share * ratios + 1 - share)
+        taken = expit(logit(matched.solved_share) + scorer.prior_shift)
+        share = low = high = np.nan
 
+    by_known = taken * ratios / (taken * ratios + 1 - taken)
     scaled = probabilities * (by_known / if_alike.clip(1e-9))[:, None]
-    low, high = np.quantile(SHARES, [0.025, 0.975], weights=belief, method="inverted_cdf")
-    share, given = float(belief @ SHARES), scorer.prior_shift is not None
-    return Chances(scaled, share, (low, high), matched.solved_share, capped, given)
+    return Chances(scaled, taken, share, (low, high), matched.solved_share, capped)
 
 
 def _features(known: KnownSeries, best: Best) -> np.ndarray:
@@ -135,7 +132,7 @@ def _strength(probabilities: np.ndarray) -> np.ndarray:
 def _weigh_shares(
     ratios: np.ndarray, first_groups: np.ndarray, rehearsal: Rehearsal, capped: bool
 ) -> np.ndarray:
-    """The posterior probability of each of SHARES.
+    """The posterior probability of each of SHARES, from a flat prior.
 
     A rehearsal in a blackout has less history, and so weaker rivals, than the real crimes. That
     would pass for known offenders' work, so there the share is `capped` at the rehearsal's.
@@ -147,10 +144,7 @@ def _weigh_shares(
     dependence = (np.bincount(first_groups + 1, slopes) ** 2).sum() / ((slopes**2).sum() + 1e-9)
     overcount = max(dependence, 1) + len(ratios) / len(rehearsal.by_known)
 
-    usual = rehearsal.solved_share
-    prior = SHARES[1:] ** (PRIOR_CRIMES * usual) * (1 - SHARES[1:]) ** (PRIOR_CRIMES * (1 - usual))
-    prior *= SHARES[1:] <= (max(usual, SHARES[1]) if capped else 1)
-    prior = np.r_[ALL_STRANGERS, (1 - ALL_STRANGERS) * prior / prior.sum()]
-    log_likelihood[prior == 0] = -np.inf
-    posterior = prior * np.exp((log_likelihood - log_likelihood.max()) / overcount)
+    if capped:
+        log_likelihood[max(rehearsal.solved_share, SHARES[0]) < SHARES] = -np.inf
+    posterior = np.exp((log_likelihood - log_likelihood.max()) / overcount)
     return posterior / posterior.sum()

@@ -59,7 +59,7 @@ def map_background(unsolved: Unsolved) -> Density | None:
     low, high = km.min(axis=0) - 3 * smoothing, km.max(axis=0) + 3 * smoothing
     side = (high - low).max() / CELLS
     edges = [np.arange(start, stop + side, side) for start, stop in zip(low, high, strict=True)]
-    counts = np.histogram2d(*km.T, edges, weights=weights[shown])[0].T
+    counts = np.histogramdd(km, edges, weights=weights[shown])[0].T
     grid = gaussian_filter(counts, smoothing / side, mode="constant") / side**2
 
     ranked = np.sort(grid.ravel())[::-1].cumsum()

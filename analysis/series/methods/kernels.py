@@ -21,7 +21,7 @@ FIRST_CELL, GAP = (1023 - 30) * 64, 54 * 64 + 1  # GAP is where NaN lands
 NODES = ((FIRST_CELL + np.arange(GAP)) << SHIFT).view(np.float64) - TINY
 PROBES = 256
 # A query is blind to one group's crimes, and to those strictly between two times.
-BLIND_GROUP, BLIND_AFTER, BLIND_BEFORE = range(3)
+Blind = tuple[float, float, float]
 # What is told of each series found: its best-matching crime, the log of the sum of its pairs'
 # exponentiated scores, and the number of its crimes that the query could see.
 CLOSEST, SUPPORT, SIZE = range(3)
@@ -36,7 +36,6 @@ class Targets(NamedTuple):
     groups: Array
     cells: Array  # a row for each MO column
     signatures: Array  # of each cell: a bit for each code, so that most mismatches take one test
-    listing: Array  # which MO columns have cells of several codes
     sketches: Array  # short columns whose dot products are no less than those of the meanings
     own_sketches: Array  # the same as rows, for every crime
     no_words: Array  # NaN for a crime with no narrative, else 0
@@ -69,7 +68,7 @@ def _on_circle(gap: float, one: float, other: float, share: float, period: float
     return share * left_over + (1 - share) * period / 4
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@kernel
 def _overlap(
     starts: Array, codes: Array, rarities: Array, one: int, other: int
 ) -> tuple[float, float]:
@@ -85,17 +84,52 @@ def _overlap(
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _dot(rows: Array, i: int, j: int) -> np.float32:
-    total = np.float32(0)
-    for column in range(rows.shape[1]):
-        total += rows[i, column] * rows[j, column]
-    return total
+def _fill_dots(rows: Array, first: Array, second: Array, out: Array) -> None:
+    for pair in range(len(first)):
+        i, j, total = first[pair], second[pair], np.float32(0)
+        for column in range(rows.shape[1]):
+            total += rows[i, column] * rows[j, column]
+        out[pair] = total
+
+
+@kernel
+def _fill_mo(
+    crimes: Packed, first: Array, second: Array, m: int, match: Array, rarity: Array
+) -> None:
+    cells, starts, codes, rarities = crimes.cells, crimes.code_starts, crimes.codes, crimes.rarities
+    if crimes.listing[m] or not len(codes):
+        for row in range(len(first)):
+            one, other = cells[first[row], m], cells[second[row], m]
+            match[row], rarity[row] = np.nan, np.nan
+            if min(one, other) >= 0:
+                match[row], rarity[row] = _overlap(starts, codes, rarities, one, other)
+        return
+    for row in range(len(first)):
+        one, other = cells[first[row], m], cells[second[row], m]
+        if_same = rarities[codes[starts[max(one, 0)]]]
+        match[row] = 1.0 * (one == other) if min(one, other) >= 0 else np.nan
+        rarity[row] = if_same if (one == other) & (one >= 0) else np.nan
+
+
+@kernel
+def _fill_text(crimes: Packed, first: Array, second: Array, likeness: Array) -> None:
+    starts, words, weights = crimes.word_starts, crimes.words, crimes.word_weights
+    _fill_dots(crimes.meanings, first, second, likeness)
+    for row in range(len(first)):
+        i, j = first[row], second[row]
+        a, a_end, b, b_end = starts[i], starts[i + 1], starts[j], starts[j + 1]
+        total = likeness[row] if a < a_end and b < b_end else np.nan
+        while a < a_end and b < b_end:
+            left, right = words[a], words[b]
+            total += weights[a] * weights[b] * (left == right)
+            a, b = a + (left <= right), b + (right <= left)
+        likeness[row] = 0.0 if total < 0 else total
 
 
 @kernel
 def fill_evidence(crimes: Packed, first: Array, second: Array, out: Array) -> None:
     """The columns are the four distances, each MO's match, TIMERANGE, each MO's rarity, text."""
-    at, radius, cells, code_starts, codes, rarities, meanings, starts, words, weights = crimes
+    at, radius, cells = crimes.geometry, crimes.radius, crimes.cells
     width = FIRST_MO + cells.shape[1]
     for row in range(len(first)):
         i, j = first[row], second[row]
@@ -113,20 +147,10 @@ def fill_evidence(crimes: Packed, first: Array, second: Array, out: Array) -> No
             gap, share = abs(at[i, c] - at[j, c]), at[i, c + 2] * at[j, c + 2]
             out[row, column] = _on_circle(gap, at[i, c + 1], at[j, c + 1], share, period)
 
-        for m in range(cells.shape[1]):
-            match, rarity = np.nan, np.nan
-            if min(cells[i, m], cells[j, m]) >= 0:
-                match, rarity = _overlap(code_starts, codes, rarities, cells[i, m], cells[j, m])
-            out[row, FIRST_MO + m], out[row, width + 1 + m] = match, rarity
-
-        if len(starts):
-            a, a_end, b, b_end = starts[i], starts[i + 1], starts[j], starts[j + 1]
-            cosine = np.float64(_dot(meanings, i, j)) if a < a_end and b < b_end else np.nan
-            while a < a_end and b < b_end:
-                left, right = words[a], words[b]
-                cosine += weights[a] * weights[b] * (left == right)
-                a, b = a + (left <= right), b + (right <= left)
-            out[row, -1] = 0.0 if cosine < 0 else cosine
+    for m in range(cells.shape[1]):
+        _fill_mo(crimes, first, second, m, out[:, FIRST_MO + m], out[:, width + 1 + m])
+    if len(crimes.word_starts):
+        _fill_text(crimes, first, second, out[:, -1])
 
 
 @kernel
@@ -185,7 +209,7 @@ def _bound_mo(
     cells, signatures = targets.cells[m][low : low + len(bounds)], targets.signatures
     by_match, by_rarity = ceilings[FIRST_MO + m], ceilings[FIRST_MO + len(targets.cells) + 1 + m]
     differ = by_match[0]
-    if not targets.listing[m]:
+    if not crimes.listing[m]:
         same = by_match[_cell(1.0)] + by_rarity[_cell(rarities[codes[starts[own]]])]
         for t in range(len(bounds)):
             bounds[t] += same if cells[t] == own else differ if cells[t] >= 0 else 0.0
@@ -217,20 +241,20 @@ def _bound_text(
         bounds[t] += ceiling[_cell(cosines[t])]
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _is_blind(blind: Array, group: int, middle: float) -> bool:
-    in_the_dark = (blind[BLIND_AFTER] < middle) & (middle < blind[BLIND_BEFORE])
-    return (group == blind[BLIND_GROUP]) | in_the_dark
+@kernel
+def _is_blind(blind: Blind, group: int, middle: float) -> bool:
+    hidden_group, after, before = blind
+    return (group == hidden_group) | ((after < middle) & (middle < before))
 
 
 @kernel
-def _hide(bounds: Array, targets: Targets, query: int, blind: Array, low: int) -> None:
+def _hide(bounds: Array, targets: Targets, query: int, blind: Blind, low: int) -> None:
     """Give minus infinity to the query itself, and to the crimes that it is blind to."""
     members = targets.members[low : low + len(bounds)]
     for t in range(len(bounds)):
         bounds[t] = -np.inf if members[t] == query else bounds[t]
     groups, middles = targets.groups, targets.geometry[MIDDLE]
-    for t in range(len(bounds) if len(blind) else 0):
+    for t in range(len(bounds) if blind[0] >= 0 or blind[1] < blind[2] else 0):
         if _is_blind(blind, groups[low + t], middles[low + t]):
             bounds[t] = -np.inf
 
@@ -254,7 +278,7 @@ def _bound_series(bounds: Array, starts: Array, how: int) -> Array:
 
 @kernel
 def _weigh_pairs(
-    crimes: Packed, targets: Targets, curves: Array, query: int, blind: Array, series: Array
+    crimes: Packed, targets: Targets, curves: Array, query: int, blind: Blind, series: Array
 ) -> tuple[Array, Array, Array]:
     """These series' crimes in sight, where each series ends among them, and each variable's part
     of the query's score with each."""
@@ -267,7 +291,7 @@ def _weigh_pairs(
     for row, s in enumerate(series):
         for t in range(starts[s], starts[s + 1]):
             others[n_pairs] = members[t]
-            unseen = len(blind) > 0 and _is_blind(blind, groups[t], middles[t])
+            unseen = _is_blind(blind, groups[t], middles[t])
             n_pairs += members[t] != query and not unseen
         ends[row + 1] = n_pairs
     pairs = np.empty((n_pairs, len(curves)))
@@ -338,7 +362,8 @@ def search(
     The most promising series set a score to beat. Only those whose bound reaches it are weighed.
     """
     for row in range(len(queries)):
-        query, first, last, blind = queries[row, 0], queries[row, 1], queries[row, 2], blinds[row]
+        query, first, last = queries[row, 0], queries[row, 1], queries[row, 2]
+        blind = blinds[row, 0], blinds[row, 1], blinds[row, 2]
         starts = targets.starts[first : last + 1]
         bounds = _bound_pairs(crimes, targets, ceilings, query, starts[0], starts[-1])
         _hide(bounds, targets, query, blind, starts[0])

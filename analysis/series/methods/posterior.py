@@ -28,8 +28,9 @@ ONE_POINT_KM = 0.001
 MOST_SOLVED, FEWEST_TO_CALIBRATE = 6000, 10
 # With nothing to calibrate on: the share of crimes in one tree that are one offender's work.
 SAME_OFFENDER = 0.65
-# Taken off the log-odds, since unsolved crimes are never quite like the solved ones.
-CAUTION = 0.4
+# Calibrated chances are scaled by this. Mistakes come in runs, where two series overlap, so the
+# solved crimes can't show how often the likeliest links fail.
+CAUTION = 0.8
 # Two crimes alone at a spot may be a quiet corner or a short series, and with no solved crimes
 # nothing says which. So the lenient reading ranks the doubtful links, but at less than even odds.
 LENIENCY = 0.49
@@ -66,13 +67,14 @@ def weigh_links(unsolved: Unsolved) -> Links:
     pairs = _trees(unsolved)
     solved = _solved_pairs(unsolved) if unsolved.scorer.prior and len(pairs) else None
     calibrated = solved is not None and solved["linked"].sum() >= FEWEST_TO_CALIBRATE
-    probability = SAME_OFFENDER * pairs["together"]
     if calibrated and solved is not None:
         line = fit_line(_features(solved), solved["linked"].to_numpy())
-        shift = unsolved.scorer.prior_shift or 0
-        probability = expit(line(_features(pairs)) + shift - CAUTION)
-    pairs["probability"] = probability
-    leader = _group(unsolved, pairs, "probability" if calibrated else "together")
+        # More crimes than were calibrated on hold more chance likenesses.
+        crowding = np.log(max(len(unsolved) / len(unsolved.known.solved), 1)) / 2
+        shift = (unsolved.scorer.prior_shift or 0) - crowding
+        pairs["together"] = expit(line(_features(pairs)) + shift)
+    pairs["probability"] = pairs["together"] * (CAUTION if calibrated else SAME_OFFENDER)
+    leader = _group(unsolved, pairs)
     pairs = pairs[pairs["probability"] >= SMALLEST_LISTED].drop(columns="together")
     pairs = pairs.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
@@ -122,13 +124,13 @@ def _trees(unsolved: Unsolved) -> pd.DataFrame:
     return pairs.assign(score=unsolved.score(earlier, later))
 
 
-def _group(unsolved: Unsolved, pairs: pd.DataFrame, chance: str) -> np.ndarray:
+def _group(unsolved: Unsolved, pairs: pd.DataFrame) -> np.ndarray:
     """Each crime's cluster, known by its first crime: pairs in one average a half or more."""
     leader = np.arange(len(unsolved))
     for _, own in pairs.groupby(unsolved.block_of[pairs["later"]]):
         members, ends = np.unique(own[["earlier", "later"]].to_numpy().T, return_inverse=True)
         chances = np.zeros((len(members), len(members)))
-        chances[tuple(ends)] = own[chance]
+        chances[tuple(ends)] = own["together"]
         labels = average_linkage(squareform(chances, checks=False), 0.5)[0]
         leader[members] = members[np.unique(labels, return_index=True)[1]][labels]
     return leader

@@ -99,7 +99,7 @@ def best_series(
     starts = np.arange(len(members) + 1) if starts is None else starts
     spans = np.tile([0, len(starts) - 1], (len(queries), 1)) if spans is None else spans
     asked = np.ascontiguousarray(np.c_[queries, spans], np.int64)
-    groups, blind = blinds or (np.zeros(len(crimes), int), np.empty((len(queries), 0)))
+    groups, blind = blinds or (np.zeros(len(crimes), int), np.full((len(queries), 3), np.nan))
     blind = np.ascontiguousarray(blind, float)
     targets = _targets(crimes.packed, starts, members, groups)
     model = targets, scorer.curves, _ceilings(crimes, scorer)
@@ -129,7 +129,6 @@ def _targets(
         sketches = _sketch(crimes.meanings)
     postings = words.tocsc()
 
-    sizes = np.diff(crimes.code_starts)
     bits = np.uint64(1) << (crimes.codes % 64).astype(np.uint64)
     return Targets(
         starts=starts.astype(np.int64),
@@ -138,7 +137,6 @@ def _targets(
         groups=groups[members].astype(np.int64),
         cells=np.ascontiguousarray(crimes.cells[members].T),
         signatures=np.bitwise_or.reduceat(bits, crimes.code_starts[:-1]),
-        listing=(np.append(sizes, 0)[crimes.cells] > 1).any(axis=0),
         sketches=np.ascontiguousarray(sketches[members].T),
         own_sketches=sketches,
         no_words=no_words,

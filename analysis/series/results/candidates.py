@@ -56,11 +56,15 @@ class Candidates(Result):
         """The numbers of leads, and the estimated share of known offenders' crimes."""
         rows, chances = self.ranking.rows, self.ranking.chances
         first = rows["probability"][rows["rank"] == 1]
-        figures = {"crimes": len(self.known.unsolved), "likely": int((first > 0.5).sum())}
+        figures: dict[str, Any] = {
+            "crimes": len(self.known.unsolved),
+            "likely": int((first > 0.5).sum()),
+        }
         figures |= {"expected_right": first.sum(min_count=1), "best": first.max()}
         if chances:
             figures |= {"known_share": chances.known_share, "known_interval": chances.interval}
             figures |= {"known_share_among_solved": chances.solved_share}
+            figures |= {"known_share_taken": chances.taken_share}
         return figures
 
     def headline(self) -> Prose:
@@ -92,20 +96,23 @@ class Candidates(Result):
         chances = self.ranking.chances
         if not chances:
             return self.headline()
-        low, high = chances.interval
-        return prose(
-            "{tally} The probabilities take {share:.0%} of the unsolved crimes to be known "
-            "offenders' work ({basis}). Of solved crimes treated alike, {solved:.0%} were. "
-            "{caution}",
-            tally=self._tally(),
+        estimate = prose(
+            "Judging by their leads, {share:.0%} of these crimes are known offenders' work (95% "
+            "interval {range}); of solved crimes treated alike, {solved:.0%} were. To be safe the "
+            "probabilities take it to be {taken:.0%}. {caution}",
             share=chances.known_share,
-            basis="as the given prior implies"
-            if chances.given
-            else f"95% interval {interval(low, high, '.0%')}",
+            range=interval(*chances.interval, ".0%"),
             solved=chances.solved_share,
-            caution="The unsolved crimes lie apart in time from the solved ones, so the share is "
-            "held at or below theirs, and may be too low." * (chances.capped and not chances.given),
+            taken=chances.taken_share,
+            caution="The unsolved crimes lie apart in time from the solved ones, so the estimate "
+            "is held at or below theirs, and may be too low." * chances.capped,
         )
+        if np.isnan(chances.known_share):
+            estimate = prose(
+                "By the given prior, {taken:.0%} of these crimes are known offenders' work.",
+                taken=chances.taken_share,
+            )
+        return prose("{tally} {estimate}", tally=self._tally(), estimate=estimate)
 
     def table(self) -> Table | Unavailable:
         """The strongest leads."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, paragraphs, prose
 from analysis.series.data.crimes import Crimes
-from analysis.series.methods.posterior import SAME_OFFENDER, Links, weigh_links
+from analysis.series.methods.posterior import CAUTION, SAME_OFFENDER, Links, weigh_links
 from analysis.series.methods.unsolved import Unsolved
 from analysis.series.results.candidates import plot_chances
 from analysis.series.results.clusters import Clusters
@@ -44,7 +44,7 @@ class Posterior(Result):
         columns = {
             "crime": ids,
             "bayesian_series": found["series"],
-            "likeliest_link": np.append(ids, None)[partners],
+            "likeliest_link": pd.Series(ids[partners]).mask(partners < 0),
             "probability": found["probability"].round(6),
         }
         return pd.DataFrame(columns).join(about(self._crimes, self.unsolved.line.order))
@@ -108,7 +108,11 @@ class Posterior(Result):
             share=SAME_OFFENDER,
         )
         if self.weighed.calibrated:
-            basis = prose("The probabilities are calibrated on the solved crimes.")
+            basis = prose(
+                "The probabilities are calibrated on the solved crimes, and then lowered to "
+                "{share:.0%} of that to be safe.",
+                share=CAUTION,
+            )
         return paragraphs(self.headline(), basis)
 
     def table(self) -> Table | Unavailable:
