@@ -70,6 +70,24 @@ def render(
 
 
 @app.command()
+@argument("report")
+@assignments_option
+@option("--port", type=click.IntRange(0, 65535), default=0, help="Left out: any free one.")
+@option("--no-browser", is_flag=True, help="Only print the address.")
+def preview(report: str, assignments: Words, port: int, no_browser: bool) -> None:
+    """Show a draft of a report's page, and renew it on each save.
+
+    REPORT is a report's name, or a .qmd or .ipynb file. This writes no files.
+    """
+    from analysis.publish.documents import Document
+    from analysis.publish.preview import drafts
+    from analysis.runtime.parameters import parse_assignments
+
+    browse = sys.stdout.isatty() and not no_browser
+    drafts.preview(Document.open(report), parse_assignments(assignments), port, browse)
+
+
+@app.command()
 @argument("names", nargs=-1)
 def fetch(names: Words) -> None:
     """Download public data and check it.

@@ -13,6 +13,7 @@ from analysis.runtime.qmd import SOURCES
 from analysis.runtime.render_list import is_listed, listed_files
 
 SUFFIXES = {"html": "html", "typst": "pdf", "pdf": "pdf"}
+CACHE_FLAGS: dict[str, Any] = {"--cache": True, "--no-cache": False, "--cache-refresh": "refresh"}
 PLAIN_PROJECT_KEYS = {"type", "title", "output-dir", "render", "post-render"}
 # Our render makes one self-contained file for each format, named after the document.
 OTHER_FILES = {"output-file", "output-ext", "resources", "freeze", "server", "metadata-files"}
@@ -47,6 +48,11 @@ class Call:
         first = [word for word in self.rest[1:2] if not word.startswith("-")]
         named = [word for word in self.rest if word.endswith(SOURCES) and Path(word).is_file()]
         return (working_dir() / [*first, *named, "."][0]).resolve()
+
+    @property
+    def cache(self) -> bool | str | None:
+        """What its flags put in place of a document's `cache` option."""
+        return next((CACHE_FLAGS[word] for word in self.rest if word in CACHE_FLAGS), None)
 
     @property
     def root(self) -> Path | None:
@@ -87,7 +93,7 @@ class Call:
     def is_plain(self, documents: list[Document]) -> bool:
         """Whether the call and its project ask for nothing beyond what `casebrief render` does."""
         project = _project(self.root)
-        words = [word for word in self.rest[1:] if word != "--execute"]
+        words = [word for word in self.rest[1:] if word not in ("--execute", *CACHE_FLAGS)]
         return (
             self.rest[0] == "render"
             and len(words) <= 1

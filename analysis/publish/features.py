@@ -27,7 +27,7 @@ HTML_AND_PDF_DEFAULTS = {
     "fig-height": [5, 3.5],
     "fig-format": ["retina", "svg"],
 }
-# The rest of these only shape the page. With `cache` or `freeze`, executing gives the same page.
+# The rest of these only shape the page. With `freeze`, executing gives the same page.
 EXECUTION_OPTIONS = {*KERNEL_OPTIONS, *SWITCHES, "engine", "enabled", "cache", "freeze", "df-print"}
 EXECUTION_OPTIONS |= {"daemon", "daemon-restart", "debug", "keep-md", "keep-ipynb", "fig-asp"}
 

@@ -37,6 +37,7 @@ def _render_once(call: Call, document: Document, values: Mapping[str, Any]) -> N
         {name: value for name, value in values.items() if name in document.parameters},
         formats=[SUFFIXES[each] for each in call.formats_of(document)],
         out=call.output_folder(document),
+        cache=call.cache,
     )
     print(rendered)
 

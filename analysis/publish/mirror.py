@@ -70,11 +70,11 @@ class Project:
                     waiting += mentioned_files(path.read_text("utf-8", "replace"), path.parent)
         return sorted(found)
 
-    def copy_to(self, copy: Path, name: str, shown: str = "") -> Path:
-        """Make the copy, and return the path in it at which to write the document, as `name`."""
+    def copy_to(self, copy: Path, name: str, shown: str = "", pre_render: str = "") -> Path:
+        """Make or complete the copy, and return the path in it for the document, as `name`."""
         root = self.document.root
         folder = copy / LEVELS[-1] / self.document.path.parent.relative_to(root)
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         for path in (REPORTS / "theme").iterdir():
             _place(path, [copy / "reports" / "theme" / path.name])
         for path in self.resources(shown):
@@ -82,7 +82,8 @@ class Project:
                 _place(path, [*_places(path, root, copy)])
         # Quarto reads every input of a project. Folders' names might be taken for patterns.
         only = "*/" * len(folder.relative_to(copy).parts) + name
-        outer = project_options(SHIPPED) | {"project": {"render": [only]}}
+        scripts = {"pre-render": pre_render} if pre_render else {}
+        outer = project_options(SHIPPED) | {"project": {"render": [only], **scripts}}
         if profiles := project_options(root).get("profile"):
             outer["profile"] = profiles
         (copy / "_quarto.yml").write_text(yaml.safe_dump(outer), encoding="utf-8")

@@ -1,8 +1,9 @@
 """A document's options as Quarto resolves them, and the cell with which Quarto sets up a kernel."""
 
 import json
+import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,12 +30,16 @@ def pdf_options(document: Document) -> dict[str, Any]:
     return {name: value for name, value in given.items() if name in PDF_OPTIONS}
 
 
-def resolved_formats(project: Project, scratch: Scratch) -> dict[str, Any] | None:
+def resolved_formats(
+    project: Project, scratch: Scratch, meanwhile: Callable[[], object]
+) -> dict[str, Any] | None:
     """Each of our formats with all its options, or None if Quarto refuses them.
 
-    The answer is remembered by the content of every file that it can depend on.
+    The answer is remembered by the content of every file that it can depend on. If Quarto has to
+    be asked, `meanwhile` is called while it works.
     """
     quarto, copy = find_quarto(), scratch.folder / "options"
+    shutil.rmtree(copy, ignore_errors=True)
     probe = project.copy_to(copy, "report.qmd")
     probe.write_text(_front_with_both_formats(project.document) + "\n```{python}\n```\n", "utf-8")
     settings = [probe, *(path for path in copy.rglob("*.y*ml") if path.is_file())]
@@ -44,6 +49,7 @@ def resolved_formats(project: Project, scratch: Scratch) -> dict[str, Any] | Non
         pipes: Any = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         environment = quarto.environment | scratch.variables
         with scratch.start(command, cwd=probe.parent, env=environment, **pipes) as process:
+            meanwhile()
             formats = json.loads(process.communicate()[0])["formats"]
         return {suffix: formats[name] for suffix, name in QUARTO_FORMATS.items()}
 

@@ -1,99 +1,195 @@
-"""Have Quarto make HTML and PDF, each in a private copy of the document's project."""
+"""Have Quarto make HTML and PDF, each in a private copy of the document's project.
 
+Quarto spends most of a page's time on starting. So it starts while the cells run, on an empty
+document, and waits in a `pre-render` script until the real one is in its place.
+"""
+
+import json
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, Self
 
 import yaml
 
-from analysis.publish.documents import Document
+from analysis.publish.embedding import embed_resources
 from analysis.publish.fonts import font_variables
-from analysis.publish.messages import Shown, explain_log, failure_in_log, warnings_in
+from analysis.publish.messages import explain_log, failure_in_log, warnings_in
 from analysis.publish.mirror import Project
+from analysis.publish.notebook import Source, as_notebook
 from analysis.publish.options import pdf_options
+from analysis.publish.replay import stamps
+from analysis.publish.route import Route
+from analysis.publish.styles import Styles
 from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto
-from analysis.publish.watchdog import Scratch
+from analysis.publish.workspace import Workspace, stop
+from analysis.runtime.cache import NOTEBOOKS
 from analysis.runtime.errors import InputError
+from analysis.runtime.paths import cache_dir
+from analysis.runtime.qmd import INLINE_CODE
 
 COLOURS_IN_JSON = re.compile(r"(?<!\\)\\u001b\[[\d;]*m")
+WAIT_FOR_A_LINE = f'"{sys.executable}" -I -S -c input()'
 
 
-@dataclass(frozen=True)
-class Source:
-    """What Quarto starts from: an executed notebook, or a .qmd that it `executes` for each format.
+class Typesetter:
+    """Makes the pages of one source, once. As a context, it ends the Quartos that it started."""
 
-    Its `name` is a fixed one, because Quarto and Typst give meaning to some characters in one.
-    """
+    def __init__(
+        self, project: Project, route: Route, formats: Sequence[str], workspace: Workspace
+    ) -> None:
+        self.workspace, self.warnings = workspace, list[str]()
+        self._route, self._formats = route, formats
+        self._started: list[_Quarto] = []
+        for suffix in () if route.unhandled else formats:
+            self._quarto(project, suffix, project.document.text)
 
-    document: Document
-    name: str
-    text: str
-    shown: Shown = field(default_factory=dict)
-    executes: bool = False
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for quarto in self._started:
+            quarto.close()
+
+    def pages(
+        self, project: Project, source: Source, route: Route | None = None
+    ) -> dict[str, Path]:
+        """Each format's file, by the name that it should get. Warnings go to the terminal.
+
+        `project` and `route` may differ from those that it started with.
+        """
+        self._route = route = route or self._route
+        running = {}
+        for suffix in self._formats:
+            running[suffix] = self._quarto(
+                project, suffix, source.text, embeds=bool(route.unhandled)
+            )
+            running[suffix].release(project, source)
+            # Formats render side by side, unless each runs the cells: those may write files.
+            if route.unhandled and running[suffix].process.wait():
+                break
+        pages = {}
+        for suffix, quarto in running.items():
+            page = self._finish(quarto, source)
+            if suffix == "html" and not route.unhandled and not embed_resources(page):
+                quarto = self._quarto(project, suffix, source.text, embeds=True)
+                quarto.release(project, source)
+                page = self._finish(quarto, source)
+            pages[source.document.name + page.suffix] = page
+        return pages
+
+    def _quarto(self, project: Project, suffix: str, text: str, embeds: bool = False) -> "_Quarto":
+        """One that was started for just this, or else a new one."""
+        # A fixed name, because Quarto and Typst give meaning to some characters in one.
+        name = "report.ipynb" if self._route.resolved else "report.qmd"
+        arguments = [name, "--to", QUARTO_FORMATS[suffix], "--output", f"report.{suffix}"]
+        arguments += _execution_flags(self._route)
+        if suffix == "html":
+            arguments += ["--embed-resources"] if embeds else ["-M", "embed-resources:false"]
+        variables = font_variables(text) if suffix == "pdf" else {}
+        for quarto in self._started:
+            if quarto.is_waiting and quarto.settings == _settings(project, arguments, variables):
+                return quarto
+        self._started.append(_Quarto(project, arguments, variables, self.workspace))
+        return self._started[-1]
+
+    def _finish(self, quarto: "_Quarto", source: Source) -> Path:
+        failed = quarto.process.wait() or not quarto.page.is_file()
+        log, document = quarto.log.read_text("utf-8", "replace"), source.document
+        for warning in warnings_in(log, document, source.shown):
+            if warning not in self.warnings:
+                print(warning, file=sys.stderr)
+                self.warnings.append(warning)
+        if failed:
+            noted = Path(self.workspace.environment["CASEBRIEF_FAILURE"])
+            if self._route.unhandled and (failure := failure_in_log(noted, log, document)):
+                raise failure
+            cause = explain_log(log, document, source.shown)
+            raise InputError(f"Quarto couldn't make {document.name}{quarto.page.suffix}:\n{cause}")
+        if quarto.styles:
+            quarto.styles.save()
+        return quarto.page
 
 
-def render_pages(
-    project: Project,
-    source: Source,
-    formats: Sequence[str],
-    environment: Mapping[str, str],
-    scratch: Scratch,
-) -> dict[str, Path]:
-    """Each format's file, by the name that it should get. Warnings go to the terminal."""
-    document, running = source.document, {}
-    modified = document.path.stat().st_mtime
-    variables = {**environment, **(font_variables(source.text) if "pdf" in formats else {})}
-    for suffix in formats:
-        file = project.copy_to(scratch.folder / suffix, source.name, "\n".join(source.shown))
-        page = file.with_suffix(f".{suffix}")
-        # Typst would print a traceback's colour codes.
-        text = COLOURS_IN_JSON.sub("", source.text) if suffix == "pdf" else source.text
-        file.write_text(text, encoding="utf-8")
-        os.utime(file, (modified, modified))  # For `date: last-modified`.
-        with (scratch.folder / f"{suffix}.log").open("wb") as log:
-            running[page] = scratch.start(
-                _command(project, source, page),
-                cwd=file.parent,
-                env=variables,
-                stdin=subprocess.DEVNULL,
+def _execution_flags(route: Route) -> list[str]:
+    if not route.unhandled:
+        return ["--no-execute"]
+    flags = ["--execute-dir", os.fspath(route.document.path.parent), "--no-execute-daemon"]
+    # Quarto's cache keeps neither inline values nor the files that a report writes.
+    if INLINE_CODE.search(route.document.text) or "Report(" in route.document.text:
+        return [*flags, "--no-cache"]
+    chosen = {True: ["--cache"], False: ["--no-cache"], "refresh": ["--cache-refresh"]}
+    return flags + chosen.get(route.cache, [])
+
+
+def _without_text(project: Project) -> Project:
+    return replace(project, document=replace(project.document, blocks=[]))
+
+
+def _settings(project: Project, arguments: list[str], variables: Mapping[str, str]) -> list[Any]:
+    """All that Quarto may have read by the time that it waits."""
+    files = stamps(_without_text(project).resources())
+    return [arguments, variables, project.config, files, pdf_options(project.document)]
+
+
+class _Quarto:
+    """A `quarto render` that waits for its document."""
+
+    def __init__(
+        self,
+        project: Project,
+        arguments: list[str],
+        variables: Mapping[str, str],
+        workspace: Workspace,
+    ) -> None:
+        self.settings, self.is_waiting = _settings(project, arguments, variables), True
+        self._copy = Path(tempfile.mkdtemp(dir=workspace.scratch.folder))
+        self._file = _without_text(project).copy_to(self._copy, arguments[0], "", WAIT_FOR_A_LINE)
+        empty = json.dumps(as_notebook([], {})) if self._file.suffix == ".ipynb" else ""
+        self._file.write_text(empty, encoding="utf-8")
+        self.page = self._file.with_name(arguments[arguments.index("--output") + 1])
+        self.log = self._copy / ".log"
+        self.styles = Styles(project, self._copy) if self.page.suffix == ".html" else None
+        if self.page.suffix == ".pdf" and (options := pdf_options(project.document)):
+            self.page.with_name("_pdf.yml").write_text(yaml.safe_dump(options), encoding="utf-8")
+            arguments = [*arguments, "--metadata-file", "_pdf.yml"]
+        environment = {**workspace.environment, "JUPYTERCACHE": str(self._copy / ".cache")}
+        with suppress(OSError):
+            if os.access(results := cache_dir("results"), os.W_OK):
+                environment["JUPYTERCACHE"] = str(results / NOTEBOOKS)
+        with self.log.open("wb") as log:
+            self.process = workspace.scratch.start(
+                [find_quarto().program, "render", *arguments],
+                cwd=self._file.parent,
+                env=environment | (self.styles.variables if self.styles else {}) | dict(variables),
+                stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
+                bufsize=0,
             )
-        # Formats render side by side, unless each runs the cells: those may write files.
-        if source.executes and running[page].wait():
-            break
 
-    warned: set[str] = set()
-    for page, process in running.items():
-        failed = process.wait() or not page.is_file()
-        log_text = (scratch.folder / f"{page.suffix[1:]}.log").read_text("utf-8", "replace")
-        for warning in warnings_in(log_text, document, source.shown):
-            if warning not in warned:
-                print(warning, file=sys.stderr)
-                warned.add(warning)
-        if failed:
-            noted = Path(environment["CASEBRIEF_FAILURE"])
-            if source.executes and (failure := failure_in_log(noted, log_text, document)):
-                raise failure
-            cause = explain_log(log_text, document, source.shown)
-            raise InputError(f"Quarto couldn't make {document.name}{page.suffix}:\n{cause}")
-    return {document.name + page.suffix: page for page in running}
+    def release(self, project: Project, source: Source) -> None:
+        project.copy_to(self._copy, self._file.name, "\n".join(source.shown), WAIT_FOR_A_LINE)
+        # Typst would print a traceback's colour codes.
+        text = COLOURS_IN_JSON.sub("", source.text) if self.page.suffix == ".pdf" else source.text
+        self._file.write_text(text, encoding="utf-8")
+        modified = source.document.path.stat().st_mtime
+        os.utime(self._file, (modified, modified))  # For `date: last-modified`.
+        self.is_waiting = False
+        assert self.process.stdin
+        with suppress(OSError), self.process.stdin as gate:  # It may have failed already.
+            gate.write(b"\n")
 
-
-def _command(project: Project, source: Source, page: Path) -> list[str]:
-    suffix = page.suffix[1:]
-    command = [find_quarto().program, "render", source.name, "--to", QUARTO_FORMATS[suffix]]
-    command += ["--output", page.name, "--no-cache"]
-    if suffix == "html":
-        command += ["--embed-resources"]  # Only this one file is delivered.
-    elif options := pdf_options(project.document):
-        page.with_name("_pdf.yml").write_text(yaml.safe_dump(options), encoding="utf-8")
-        command += ["--metadata-file", "_pdf.yml"]
-    if not source.executes:
-        return [*command, "--no-execute"]
-    folder = os.fspath(project.document.path.parent)
-    return [*command, "--execute-dir", folder, "--no-execute-daemon"]
+    def close(self) -> None:
+        stop(self.process)
+        assert self.process.stdin
+        self.process.stdin.close()

@@ -12,10 +12,11 @@ from typing import Any
 from analysis.publish import features
 from analysis.publish.documents import Document
 from analysis.publish.mirror import Project
-from analysis.publish.pages import render_pages
-from analysis.publish.route import run_scripts, source_for_pages
-from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto, kernel_variables
+from analysis.publish.pages import Typesetter
+from analysis.publish.route import Route, run_scripts
+from analysis.publish.toolchain import QUARTO_FORMATS
 from analysis.publish.watchdog import scratch
+from analysis.publish.workspace import Workspace
 from analysis.runtime.digests import file_digest
 from analysis.runtime.errors import InputError, UsageError
 from analysis.runtime.fingerprint import fingerprint
@@ -64,6 +65,7 @@ def render(
     progress: Callable[[str], None] = show_progress,
     handout: Mapping[str, Path | bytes] | None = None,
     inputs: Collection[Path] = (),
+    cache: bool | str | None = None,
 ) -> Rendered:
     """Write NAME.html, NAME.pdf, NAME.json and the report's own files into `out`.
 
@@ -83,6 +85,8 @@ def render(
         For an exercise sheet: the files that go with the pages, in place of what cells wrote.
     inputs : collection of Path
         Files that no output may replace, besides those that the report itself reads.
+    cache : bool or "refresh", optional
+        In place of the document's own `cache` option.
 
     Returns
     -------
@@ -100,21 +104,15 @@ def render(
     refuse_overwrite([*names, *(handout or ())], folder, inputs)
 
     with scratch() as private:
-        stage = Stage(private.folder / "stage", folder)
-        environment = (
-            find_quarto().environment | private.variables | kernel_variables(private.folder)
-        )
-        environment |= {
-            "CASEBRIEF_STAGE": str(stage.folder),
-            "CASEBRIEF_OUT": str(folder),
-            "CASEBRIEF_SOURCE": str(document.path),
-            "CASEBRIEF_EXERCISE": "1" if handout else "",
-        }
-        project = Project.of(document, private.folder)
-        run_scripts(project, environment, private)
-        source = source_for_pages(project, values, formats, environment, private, progress)
-        progress(f"Typesetting {' and '.join(map(str.upper, formats))}")
-        pages = render_pages(project, source, formats, environment, private)
+        exercise = {"CASEBRIEF_EXERCISE": "1" if handout else ""}
+        workspace = Workspace(document.path, private, folder, exercise)
+        project, stage = Project.of(document, private.folder), workspace.stage
+        run_scripts(project, workspace)
+        route = Route.of(project, values, formats, workspace, cache)
+        with Typesetter(project, route, formats, workspace) as typesetter:
+            source = route.source(workspace, progress)
+            progress(f"Typesetting {' and '.join(map(str.upper, formats))}")
+            pages = typesetter.pages(project, source)
         if handout:
             run = Run(document.name, fingerprint(document.text))
             notes = deliver({**pages, **handout}, folder, inputs=inputs, run=run)

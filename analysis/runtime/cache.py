@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import pickle
+import shutil
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -23,6 +24,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 SIZE_LIMIT = 2 * 2**30
+NOTEBOOKS = "notebooks"  # Quarto's own cache, for a document that it executes.
 CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
@@ -77,6 +79,20 @@ def remember(key: str, compute: Callable[[], T], module: str) -> T:
         return result
 
 
+def look_up(key: str) -> Any:
+    """What `keep` stored under this key, or None."""
+    with suppress(OSError):
+        if found := _load(cache_dir("results") / f"{key}.result"):
+            return found[0]
+    return None
+
+
+def keep(key: str, value: Any) -> None:
+    """Store a value in place of the key's earlier one, if the cache can be written."""
+    with suppress(OSError):
+        _store(cache_dir("results") / f"{key}.result", value)
+
+
 def _key(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
     sklearn = sys.modules.get("sklearn")
     # Of scikit-learn's settings, this one changes what a pipeline's steps receive.
@@ -114,7 +130,7 @@ def _store(entry: Path, result: Any) -> None:
     """A write that is cut short fails its checksum, so it needs no temporary file."""
     content = pickle.dumps(result, protocol=5)
     if len(content) < SIZE_LIMIT:
-        _evict(keep=SIZE_LIMIT - len(content) - CHECKSUM_SIZE)
+        _evict(beyond=SIZE_LIMIT - len(content) - CHECKSUM_SIZE)
         with entry.open("wb") as file:
             file.writelines([_checksum(entry, content), content])
 
@@ -125,8 +141,8 @@ def _checksum(entry: Path, content: bytes | memoryview) -> bytes:
     return checksum.digest()
 
 
-def _evict(keep: int) -> int:
-    """Delete the least recently used entries beyond `keep` bytes. Returns the bytes freed."""
+def _evict(beyond: int) -> int:
+    """Delete the least recently used entries `beyond` some bytes. Returns the bytes freed."""
     entries = []
     for entry in cache_dir("results").glob("*.result"):
         with suppress(FileNotFoundError):
@@ -134,7 +150,7 @@ def _evict(keep: int) -> int:
             entries.append((status.st_mtime, status.st_size, entry))
     total, freed = sum(size for _, size, _ in entries), 0
     for _, size, entry in sorted(entries):
-        if total - freed > keep:
+        if total - freed > beyond:
             entry.unlink(missing_ok=True)
             entry.with_suffix(".lock").unlink(missing_ok=True)
             freed += size
@@ -143,4 +159,7 @@ def _evict(keep: int) -> int:
 
 def clear_cache() -> int:
     """Empty the result cache. Returns the bytes freed."""
-    return _evict(keep=-1)
+    notebooks = cache_dir("results") / NOTEBOOKS
+    freed = sum(file.stat().st_size for file in notebooks.rglob("*") if file.is_file())
+    shutil.rmtree(notebooks, ignore_errors=True)
+    return freed + _evict(beyond=-1)

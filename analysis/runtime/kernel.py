@@ -19,7 +19,7 @@ from analysis.runtime.digests import path_digest
 from analysis.runtime.errors import CasebriefError
 from analysis.runtime.parameters import INJECTED, declared_parameters, like_default
 from analysis.runtime.paths import project_root, running_document
-from analysis.runtime.provenance import is_users_file, users_modules
+from analysis.runtime.provenance import is_users_file, library_modules, users_modules
 from analysis.runtime.qmd import read_blocks
 from analysis.runtime.staging import private_stage
 
@@ -117,6 +117,8 @@ class _Watcher:
         if stage and (new := {*map(str, users_modules())} - self._modules.keys()):
             self._modules |= {file: path_digest(Path(file)) for file in new}
             stage.note(modules=self._modules)
+        if listed := os.getenv("CASEBRIEF_LIBRARIES"):  # For a preview's next kernel.
+            Path(listed).write_text("\n".join(library_modules()), encoding="utf-8")
 
     def evaluate_inline(self, expressions: Mapping[str, str]) -> dict[str, Any]:
         wrapped = {key: f"{THIS_MODULE}.as_text(({code}\n))" for key, code in expressions.items()}

@@ -84,9 +84,17 @@ def is_users_file(file: str) -> bool:
 
 
 def users_modules() -> list[Path]:
-    modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
-    files = {vars(module).get("__file__") or "" for module in modules}
-    return [Path(file).absolute() for file in files if is_users_file(file)]
+    return [Path(file).absolute() for file in {*_module_files().values()} if is_users_file(file)]
+
+
+def library_modules() -> list[str]:
+    """The names of the loaded modules that aren't the user's."""
+    return [name for name, file in _module_files().items() if not is_users_file(file)]
+
+
+def _module_files() -> dict[str, str]:
+    modules = {name: each for name, each in sys.modules.copy().items() if type(each) is ModuleType}
+    return {name: file for name in modules if (file := vars(modules[name]).get("__file__"))}
 
 
 def code_digest(module: str = "") -> str:

@@ -1,0 +1,1 @@
+"""`casebrief preview`: a draft of the HTML page that follows each save."""
