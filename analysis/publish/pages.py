@@ -122,7 +122,7 @@ class Typesetter:
 
 def _execution_flags(route: Route) -> list[str]:
     if not route.unhandled:
-        return ["--no-execute"]
+        return ["--no-execute", "--no-cache"]
     flags = ["--execute-dir", os.fspath(route.document.path.parent), "--no-execute-daemon"]
     # Quarto's cache keeps neither inline values nor the files that a report writes.
     if INLINE_CODE.search(route.document.text) or "Report(" in route.document.text:
