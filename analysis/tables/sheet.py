@@ -13,7 +13,7 @@ from analysis.tables import numbers
 from analysis.tables.blocks import Side, side_of
 from analysis.tables.columns import MISSING, ColumnFinder, named_column
 from analysis.tables.dates import parse_dates, parse_time, refuse_bare_hours, split_stamps
-from analysis.tables.filters import matching_values, period
+from analysis.tables.filters import matching_values
 from analysis.tables.options import ReadOptions
 from analysis.tables.parts import Coded
 
@@ -68,14 +68,6 @@ class Sheet:
             values = matching_values(self.name, column, self.cells[column].unique(), str(wanted))
             sheet = sheet.keep(sheet.cells[column].isin(values), f"{column} is not {wanted}")
         return sheet._not_emptied()
-
-    def between(self, days: pd.Series, since: object, until: object) -> Self:
-        """The rows whose day lies in the period. With a bound set, a row with no day goes."""
-        if not (since or until):
-            return self
-        first, last = map(np.datetime64, period(since, until))
-        inside = days.loc[self.cells.index].between(first, last)
-        return self.keep(inside, "not dated inside the chosen period")._not_emptied()
 
     def _not_emptied(self) -> Self:
         if not len(self):
@@ -134,11 +126,7 @@ class Sheet:
         """Seconds after midnight, from 0 to 86,400, in a column of times."""
         cells = self.text(column, empty)
         refuse_bare_hours(cells.dropna().unique(), f"{self.name}, column {column}")
-        return self._checked(column, cells, _seconds(cells, bare=True), bad, "a time")
-
-    def stamp_times(self, column: str) -> pd.Series:
-        """Seconds after midnight in a column of dates; NaN where a cell has no time."""
-        return _seconds(self.text(column), bare=False)
+        return self._checked(column, cells, _seconds(cells), bad, "a time")
 
     def _checked(
         self, column: str, cells: pd.Series, values: pd.Series, bad: Fault, wanted: str
@@ -165,9 +153,9 @@ class Sheet:
         return "point"
 
 
-def _seconds(cells: pd.Series, bare: bool) -> pd.Series:
+def _seconds(cells: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(cells)
     clocks = zip(distinct.tolist(), split_stamps(distinct.tolist()), strict=True)
-    texts = [clock or (text if bare else "") for text, (_, clock) in clocks]
+    texts = [clock or text for text, (_, clock) in clocks]
     seconds = {text: parse_time(text) for text in set(texts)}
     return pd.Series(np.array([*map(seconds.get, texts), None], float)[codes], cells.index)

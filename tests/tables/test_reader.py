@@ -199,5 +199,5 @@ def test_midnight_in_a_workbook_is_a_time_among_stamps_and_none_among_dates(tmp_
     stamps = pd.to_datetime(["2020-01-02 00:00", "2020-01-02 06:00"])
     pd.DataFrame({"at": stamps, "on": stamps.normalize()}).to_excel(tmp_path / "t.xlsx")
     sheet = read_table(tmp_path / "t.xlsx")
-    assert sheet.stamp_times("at").tolist() == [0, 6 * 3600]
-    assert sheet.stamp_times("on").isna().all()
+    assert sheet.times("at").tolist() == [0, 6 * 3600]
+    assert sheet.text("on").tolist() == ["2020-01-02"] * 2
