@@ -7,7 +7,6 @@ local clock. Where there is none, a code below `LEAST` says why.
 from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -272,6 +271,8 @@ def _order_of(parsed: Mapping[str, date | None]) -> str | None:
 
 def _to_local(days: np.ndarray, seconds: np.ndarray, zone: str) -> tuple[np.ndarray, np.ndarray]:
     """The offset is looked up once for each day, and by quarter hours on a day that it changes."""
+    from zoneinfo import ZoneInfo
+
     instants = days.astype(np.int64) * DAY + seconds
     local = ZoneInfo(zone)
     epoch = datetime.fromtimestamp(0, ZoneInfo("UTC"))

@@ -4,6 +4,7 @@ Arrays leave Arrow through DLPack, because `to_numpy` would import pandas.
 """
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -78,7 +79,7 @@ def side_of(cells: Any, side: Side) -> tuple[list[str], np.ndarray]:
         halves = [time if side == "time" else day for day, time in split_stamps(words)]
         place_of = {half: at for at, half in enumerate(dict.fromkeys(halves))}
         return list(place_of), np.array([place_of[half] for half in halves], np.int32).take(places)
-    if ":" not in "".join(opening):
+    if not any(re.match(USUAL_STAMP, word) for word in opening):
         return cells.dictionary.to_pylist(), places
     from pyarrow.compute import replace_substring_regex
 

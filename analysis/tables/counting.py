@@ -158,6 +158,7 @@ def group_rows(name: str, columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np
             sizes = [int(keys.max()) + 1]
         sizes.append(int(column.max(initial=0)) + 1)
         keys = keys * sizes[-1] + column
+    places: np.ndarray
     # Where the keys are few, marking those that occur is many times faster than sorting.
     if prod(sizes) <= 4 * len(keys):
         occurs = np.zeros(prod(sizes), bool)

@@ -48,6 +48,8 @@ def split_stamp(text: str, is_epoch: bool = False) -> tuple[str, str]:
         return _from_epoch(found[1])
     if NUMERIC_DATE.fullmatch(text):
         return text, ""
+    if ":" in text[:3]:
+        return "", text
     if found := STAMP.fullmatch(text):
         return found[1], found[2]
     if found := COMPACT_STAMP.fullmatch(text):
@@ -72,7 +74,7 @@ def _from_epoch(digits: str) -> tuple[str, str]:
 
 def is_utc(time: str) -> bool:
     """Whether a time says that it is in UTC."""
-    return bool(UTC.search(time))
+    return time[-1:] in "0zZcCtT" and bool(UTC.search(time[-6:]))
 
 
 def parse_time(text: str) -> int | None:
@@ -81,9 +83,10 @@ def parse_time(text: str) -> int | None:
     A UTC offset is dropped: the local clock is what a time of day means.
     """
     text = text.lower()
-    if re.fullmatch(r"0[.,]\d+", text):  # a spreadsheet's fraction of a day
+    is_number = ":" not in text
+    if is_number and re.fullmatch(r"0[.,]\d+", text):  # a spreadsheet's fraction of a day
         return round(float(text.replace(",", ".")) * DAY)
-    if digits := re.fullmatch(r"(\d{1,6})(?:\.0)?", text):
+    if is_number and (digits := re.fullmatch(r"(\d{1,6})(?:\.0)?", text)):
         padded = digits[1].zfill(4 if len(digits[1]) <= 4 else 6)
         text = ":".join(padded[at : at + 2] for at in range(0, len(padded), 2))
     found = CLOCK.fullmatch(text)

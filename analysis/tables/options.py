@@ -43,7 +43,7 @@ class ReadOptions:
 
 
 def _flattened(read: Mapping[str, Any]) -> dict[str, Any]:
-    entries = {}
+    entries: dict[str, Any] = {}
     for key, value in read.items():
         is_nested = isinstance(value, Mapping)
         entries |= {f"{key}.{name}": value[name] for name in value} if is_nested else {key: value}

@@ -17,7 +17,8 @@ PLACES = ("borough", "district", "area", "precinct")
 OF_COLUMN = ("offence", "level", *PLACES)
 OF_DATE = ("weekday", "weekend", "month")
 OF_TIME = "period"
-NEEDS = Needs(optional=("date", "end_date", "id", "place", *OF_COLUMN))
+EVENT_NEEDS = Needs(optional=("date", "end_date", "id", "place", *OF_COLUMN))
+ROW_NEEDS = Needs(optional=("date", *OF_COLUMN), elsewhere=EVENT_NEEDS.roles)
 USUAL_ITEMS = ("weekday", "period", "offence", "borough")
 MAX_KINDS = 12
 

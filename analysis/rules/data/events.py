@@ -1,8 +1,9 @@
 """An export as the report counts it: one basket for each event, with no guess at a vague time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from analysis.incidents.placeholders import find_placeholders
 from analysis.incidents.roles import FAMILIES
 from analysis.rules.data.baskets import Baskets, Parts, Timing
 from analysis.rules.data.choices import OF_COLUMN, OF_DATE, OF_TIME
-from analysis.rules.data.export import Export
+from analysis.rules.data.export import Export, Rows
 from analysis.rules.data.items import CLOCK_WORDS, clock_items, column_items, months_of
 from analysis.runtime.errors import InputError
 from analysis.tables.counting import Tally, group_rows
@@ -54,7 +55,8 @@ class Events:
                 f"{export.name} has more than {MAX_ROWS:,} rows, the most that the report tests. "
                 "Split it, or list its rules with the rules command."
             )
-        kept, days, seconds, hours, items, by_codes = self._gather(tally, options)
+        rows, hours = self._gather(tally, options)
+        kept, _, days, seconds, items = rows
         is_placeholder, placeholders = find_placeholders(days, seconds)
         points = _keys(tally, self.points, kept)
         incidents = events.incident_rows(_keys(tally, self.ids, kept), days)
@@ -71,11 +73,11 @@ class Events:
             vague[f"a window too long to give a {kind}"] = int(too_long.sum())
             items[kind][too_long | is_placeholder] = 0
         further, set_codes = _further_offences(items, firsts)
-        part_names, part_codes = self._parts_of(tally, days, seconds, by_codes)
 
         # Events with the same items, year and part become one weighted row.
         dated = days > LEAST
         years = np.where(dated, months_of(days) // 12 + 1970, 0)
+        part_names, part_codes = self._parts_of(tally, rows, years)
         year_zero = years[dated].min() - 1 if dated.any() else 0
         columns = [*items.values(), set_codes, np.maximum(years - year_zero, 0), part_codes]
         table, places = group_rows(export.name, [column[is_first] for column in columns])
@@ -96,46 +98,48 @@ class Events:
             else None,
         )
 
-    def _gather(self, tally: Tally, options: ReadOptions) -> tuple:
-        """For all rows that pass the filters: marks, days, seconds, hours, items and part."""
-        export, columns = self.export, defaultdict(list)
+    def _gather(self, tally: Tally, options: ReadOptions) -> tuple[Rows, np.ndarray]:
+        """All blocks as one, with only the codes that `by` needs; and each window's hours."""
+        export, blocks, hours = self.export, [], []
         self.end.learn(tally.values, options, export.clock.order, needs_zone=False)
         for rows in export.rows(tally):
-            hours = np.zeros(len(rows.days), np.float32)
+            hours.append(np.zeros(len(rows.days), np.float32))
             if self.end.parts:
                 start = rows.days, rows.seconds
                 begins, ends, _ = windows(start, self.end.read(rows.codes), export.clock.precision)
-                hours[:] = (ends - begins) / HOUR
-            by = rows.codes[self.by_part] if self.by_part else hours[:0]
-            for place, column in enumerate([rows.kept, rows.days, rows.seconds, hours, by]):
-                columns[place].append(column.copy())
-            for kind, codes in rows.items.items():
-                columns[kind].append(codes.astype(np.int16))
-        kept, days, seconds, hours, by = (np.concatenate(columns.pop(at)) for at in range(5))
-        items = {kind: np.concatenate(columns.pop(kind)) for kind in export.sources}
-        return kept, days, seconds, hours, items, by
+                hours[-1][:] = (ends - begins) / HOUR
+            codes = {part: own.copy() for part, own in rows.codes.items() if part == self.by_part}
+            items = {kind: own.astype(np.int16) for kind, own in rows.items.items()}
+            blocks.append(rows._replace(codes=codes, items=items))
+        return Rows(*map(_end_to_end, zip(*blocks, strict=True))), np.concatenate(hours)
 
     def _parts_of(
-        self, tally: Tally, days: np.ndarray, seconds: np.ndarray, by_codes: np.ndarray
+        self, tally: Tally, rows: Rows, years: np.ndarray
     ) -> tuple[tuple[str, ...], np.ndarray]:
         """The names of the parts that `by` makes, with "" first, and each row's part."""
         if self.by_part:
             title = self.export.title(self.by)
             words, places = column_items(tally.values(self.by_part), title, True, {})
-            codes = places.take(by_codes)
+            codes = places.take(rows.codes[self.by_part])
         elif self.by in CLOCK_WORDS:
-            words, codes = list(CLOCK_WORDS[self.by]), clock_items(self.by, days, seconds)
+            words, codes = list(CLOCK_WORDS[self.by]), clock_items(self.by, rows.days, rows.seconds)
         elif self.by:
-            years = np.where(days > LEAST, months_of(days) // 12 + 1970, 0)
             return ("", *map(str, range(1, years.max() + 1))), years
         else:
-            return ("",), np.zeros(len(days), np.int8)
+            return ("",), np.zeros(len(years), np.int8)
         if (amount := len(np.unique(codes[codes > 0]))) > MAX_PARTS:
             raise InputError(
                 f"{self.by} has {amount:,} values, and by takes up to {MAX_PARTS}. Choose another "
                 "column, or some of its values with -P where.COLUMN:A,B."
             )
         return tuple(words), codes
+
+
+def _end_to_end(pieces: Sequence[Any]) -> Any:
+    """Arrays as one array, or mappings of arrays as one mapping."""
+    if isinstance(pieces[0], Mapping):
+        return {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
+    return np.concatenate(pieces)
 
 
 def _keys(tally: Tally, columns: list[str], kept: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from analysis.incidents.casting import Casting
 from analysis.incidents.clock import EMPTY, LEAST, Clock, as_date, day_number
 from analysis.incidents.roles import FAMILIES, area_word
 from analysis.rules.data.baskets import Baskets
-from analysis.rules.data.choices import NEEDS, OF_COLUMN, OF_TIME, PLACES, Choices
+from analysis.rules.data.choices import EVENT_NEEDS, OF_COLUMN, OF_TIME, PLACES, ROW_NEEDS, Choices
 from analysis.rules.data.items import CLOCK_WORDS, clock_items, column_items, label_items
 from analysis.runtime.errors import InputError, UsageError
 from analysis.tables.counting import Tally, group_rows
@@ -39,8 +39,8 @@ class Rows(NamedTuple):
 class Export:
     """A table's columns, matched with the user's choices before any row is read.
 
-    Tally its `parts`, then call `learn` once and go through `rows`. `is_dated` reads the dates even
-    if no item needs them.
+    Tally its `parts`, then call `learn` once and go through `rows`. `for_events` also finds ids,
+    places and ends, and reads the dates even if no item needs them.
     """
 
     def __init__(
@@ -49,7 +49,7 @@ class Export:
         names: Sequence[str],
         opening: Sequence[Sequence[str]],
         choices: Choices,
-        is_dated: bool,
+        for_events: bool,
     ) -> None:
         distinct = dict.fromkeys(map(tuple, opening))
 
@@ -57,14 +57,18 @@ class Export:
             return [row[at] for row in distinct if at < len(row)]
 
         self.name, self.choices = name, choices
-        self.casting = Casting(name, names, sample, NEEDS, choices.columns)
+        self.casting = Casting(
+            name, names, sample, EVENT_NEEDS if for_events else ROW_NEEDS, choices.columns
+        )
         self.sources = choices.sources(self.casting)
         self.columns = {kind: Part((column,)) for kind, column in self.sources.items() if column}
         self.filters = {
             Part((self.casting.own_name(column),)): str(value)
             for column, value in choices.where.items()
         }
-        is_dated = is_dated or None in self.sources.values() or bool(choices.since or choices.until)
+        is_dated = (
+            for_events or None in self.sources.values() or bool(choices.since or choices.until)
+        )
         self.clock = Clock(name, self.casting.columns if is_dated else {})
         self.words: dict[str, Sequence[str]] = dict(CLOCK_WORDS)
         self.faults, self.outside_filters = Counter[str](), 0
@@ -175,7 +179,8 @@ class Export:
 
     def count(self, tally: Tally) -> Baskets:
         """Every row as it is written, in memory that doesn't grow with the rows."""
-        table, weights = np.empty((len(self.sources), 0), np.int32), np.empty(0)
+        table: np.ndarray = np.empty((len(self.sources), 0), np.int32)
+        weights: np.ndarray = np.empty(0)
         for rows in self.rows(tally):
             distinct, places = group_rows(self.name, list(rows.items.values()))
             amounts = np.append(weights, np.bincount(places))

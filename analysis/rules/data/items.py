@@ -75,7 +75,7 @@ def label_items(
 ) -> tuple[dict[str, str], np.ndarray]:
     """Each label with its kind, and all `codes`, end to end, as places among the labels."""
     used = {
-        kind: sorted(np.unique(own).tolist(), key=words[kind].__getitem__)
+        kind: sorted(np.flatnonzero(np.bincount(own)).tolist(), key=words[kind].__getitem__)
         for kind, own in codes.items()
     }
     uses = Counter(chain(*([words[kind][code] for code in own] for kind, own in used.items())))

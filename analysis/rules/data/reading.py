@@ -153,7 +153,7 @@ def _count(
     from analysis.rules.data.export import Export
     from analysis.tables.counting import open_tally
 
-    export = Export(name, names, opening, choices, is_dated=not as_written)
+    export = Export(name, names, opening, choices, for_events=not as_written)
     if as_written:
         with open_tally(name, export.parts) as tally:
             fill(tally)

@@ -74,7 +74,7 @@ class Overview(Result):
         heights = [max(bars[at : at + 2]) for at in range(0, len(bars), 2)]
         unit = self.baskets.unit
         caption = f"The share of {unit}s with each item, for up to {MOST_BARS} items in a panel."
-        grid = {"columns": 2, "row_height": 0.13 * sum(heights) / len(heights)}
+        grid: dict[str, Any] = {"columns": 2, "row_height": 0.13 * sum(heights) / len(heights)}
         alt = "Bars of the items' shares."
         with display.new_panels(caption, alt, len(panels), height_ratios=heights, **grid) as plot:
             for ax, (kind, items) in zip(plot.axes, panels, strict=True):

@@ -108,7 +108,11 @@ class PartComparison(Result):
             f"Lift in each {self.by}, with 95% intervals, for the rules that differ most. "
             "A star marks a difference that chance doesn't explain."
         )
-        grid = {"columns": 2, "row_height": 0.55 + 0.13 * len(parts), "sharey": True}
+        grid: dict[str, Any] = {
+            "columns": 2,
+            "row_height": 0.55 + 0.13 * len(parts),
+            "sharey": True,
+        }
         rules = rules.head(2 * max(int(8 / grid["row_height"]), 1))
         with display.new_panels(caption, "Dots of lift by part.", len(rules), **grid) as plot:
             for ax, (rule, q) in zip(plot.axes, rules.items(), strict=True):
