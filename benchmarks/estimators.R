@@ -10,7 +10,8 @@ y <- if (task == "regression") table$y else factor(table$y)
 
 forest <- function(rows, trees, mtry, ...) {
   ranger(x = x[rows, ], y = y[rows], num.trees = trees, mtry = mtry, probability = is.factor(y),
-         min.node.size = if (is.factor(y)) 10 else 5, respect.unordered.factors = "order",
+         min.node.size = if (is.factor(y)) 10 else 5,
+         respect.unordered.factors = if (is.matrix(x)) "ignore" else "order",
          num.threads = parallel::detectCores(), verbose = FALSE, ...)
 }
 path <- function(rows) cv.glmnet(x[rows, ], y[rows], family = "binomial", alpha = 0.75, nfolds = 10)

@@ -10,6 +10,7 @@ from analysis.models.compiled import kernel
 # With fewer values a column tallies quickly as it is.
 WORTH_MERGING = 64
 MIXED = -1
+CLASS_BITS, FLAG_BITS = 16, 8
 
 
 class BinnedTable(NamedTuple):
@@ -20,11 +21,13 @@ class BinnedTable(NamedTuple):
     has_gaps: Array  # if so, the missing values are the last bin
     is_merged: Array  # whether a column's bins may hold several values
     level_starts: Array  # where each column's levels begin among all levels, then their number
+    flag_bits: Array  # a two-valued column's bit in `tags`, or -1
     values: Array
+    tags: Array  # for each row of data: its class, and above it the codes of some such columns
 
 
-def bin_table(columns: Array, level_starts: Array, classes: Array | None) -> BinnedTable:
-    """Given `classes`, merge each run of values that one class holds alone.
+def bin_table(columns: Array, level_starts: Array, classes: Array, merges: bool) -> BinnedTable:
+    """If it `merges`, one bin takes each run of values that one class holds alone.
 
     Gini gain is convex along such a run, so no best split is lost.
     """
@@ -36,11 +39,17 @@ def bin_table(columns: Array, level_starts: Array, classes: Array | None) -> Bin
     for j in np.flatnonzero(~is_category & (varies(columns) | has_gaps)):
         order = np.argsort(columns[j])
         n_bins[j] = _number_bins(columns[j], order, None, codes[j])
-        if classes is not None and n_bins[j] > WORTH_MERGING:
+        if merges and n_bins[j] > WORTH_MERGING:
             n_bins[j], is_merged[j] = _number_bins(columns[j], order, classes, codes[j]), True
+
+    # A node's rows carry their tags, so these columns need no looking up.
+    flag_bits, tags = np.full(len(columns), -1), classes.astype(np.uint32)
+    for bit, j in enumerate(np.flatnonzero(n_bins == 2)[:FLAG_BITS], start=CLASS_BITS):
+        flag_bits[j] = bit
+        tags |= codes[j] << bit
     # Narrow integers keep the table in the processor's cache.
     narrow = codes.astype(np.uint16) if codes.max() < 2**16 else codes
-    return BinnedTable(narrow, n_bins, has_gaps, is_merged, level_starts, columns)
+    return BinnedTable(narrow, n_bins, has_gaps, is_merged, level_starts, flag_bits, columns, tags)
 
 
 @kernel

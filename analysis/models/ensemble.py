@@ -17,8 +17,10 @@ from analysis.models.encoding import Encoding
 
 T = TypeVar("T")
 
-# Fixed, so that sums are taken in the same order with any number of threads.
-TREES_PER_TASK = 10
+# A task's size depends on the data alone, so that the threads don't change the order of sums.
+FEWEST_TREES_A_TASK, MOST_TREES_A_TASK, CELLS_A_TASK = 10, 50, 200_000
+# With fewer rows to send down each tree, threads would mostly wait for one another.
+ROWS_WORTH_THREADS = 4000
 # A row with this many copies is still out of bag for one tree in 55.
 MOST_COPIES = 4
 TABLE: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -67,18 +69,20 @@ class Ensemble(BaseEstimator):
         """`target` holds each row's class number or, with no classes, its value."""
         from analysis.models import binning, trees
 
+        if n_classes > 2**binning.CLASS_BITS:
+            raise ValueError(f"y holds {n_classes:,} classes. For a number, use ForestRegressor.")
         self._target = target
         self._origins, weights = _rows_to_draw(self._columns, target, self._weights)
         self._copy_weights = weights
         target, is_regression = target[self._origins], not n_classes
-        cells = (0 * target if is_regression else target).astype(np.uint32)
+        classes = np.zeros(len(target), np.int64) if is_regression else target
         loads = None
         if is_regression or (weights != 1).any():
             loads = np.column_stack([weights / weights.max(), target * is_regression])
         # A least size of leaf can put the best allowed cut inside a run of one class.
         merges = not is_regression and self.min_samples_leaf == 1
         columns = self._columns.take(self._origins, axis=1)
-        table = binning.bin_table(columns, self._level_starts, target if merges else None)
+        table = binning.bin_table(columns, self._level_starts, classes, merges)
         sizes = self.min_samples_split, self.min_samples_leaf, self.max_depth or len(target)
         settings = trees.Settings(
             max(n_classes, 2), is_regression, self.max_features_, *map(int, sizes)
@@ -89,7 +93,7 @@ class Ensemble(BaseEstimator):
         def grow(batch: range) -> tuple[list[Any], Array]:
             work, gains = trees.new_workspace(table, settings, loads), np.zeros(len(columns))
             seeds = self._seeds[batch.start : batch.stop]
-            return trees.grow_trees(table, cells, loads, settings, seeds, work, gains), gains
+            return trees.grow_trees(table, loads, settings, seeds, work, gains), gains
 
         grown = list(self._in_batches(grow))
         self.trees_ = [Tree(*tree) for batch, _ in grown for tree in batch]
@@ -133,7 +137,7 @@ class Ensemble(BaseEstimator):
                 add_votes(self.trees_[t].leaves, self._find_leaves(t, columns, rows), rows, totals)
             return totals
 
-        totals = sum(self._in_batches(vote), np.zeros(shape))
+        totals = sum(self._in_batches(vote, len(every_row)), np.zeros(shape))
         return totals[:, :-1] / np.where(totals[:, -1:] > 0, totals[:, -1:], np.nan)
 
     def _copies(self, t: int) -> Array:
@@ -158,7 +162,9 @@ class Ensemble(BaseEstimator):
     @cached_property
     def _rises(self) -> Array:
         truth = self._truth()
-        batches = self._in_batches(lambda batch: [self._rises_in(t, truth) for t in batch])
+        batches = self._in_batches(
+            lambda batch: [self._rises_in(t, truth) for t in batch], len(truth)
+        )
         return np.vstack(list(batches))
 
     def _rises_in(self, t: int, truth: Array) -> Array:
@@ -186,9 +192,16 @@ class Ensemble(BaseEstimator):
         """What a perfect tree would predict for each training row."""
         raise NotImplementedError
 
-    def _in_batches(self, task: Callable[[range], T]) -> Iterator[T]:
-        every = range(len(self._seeds))
-        batches = [every[start : start + TREES_PER_TASK] for start in every[::TREES_PER_TASK]]
+    def _in_batches(self, task: Callable[[range], T], rows: float = np.inf) -> Iterator[T]:
+        """The task's result for each batch of trees. It sends this many `rows` down each."""
+        fitting = CELLS_A_TASK // (len(self._origins) * self.max_features_)
+        size, every = (
+            np.clip(fitting, FEWEST_TREES_A_TASK, MOST_TREES_A_TASK),
+            range(len(self._seeds)),
+        )
+        batches = [every[start : start + size] for start in every[::size]]
+        if rows < ROWS_WORTH_THREADS:
+            return map(task, batches)
         run: Any = Parallel(self.n_jobs, require="sharedmem", return_as="generator")
         return run(delayed(task)(batch) for batch in batches)
 

@@ -195,7 +195,7 @@ class ForestRegressor(RegressorMixin, Ensemble):
             for t in batch:
                 leaves[:, t] = firsts[t] + self._find_leaves(t, columns)
 
-        list(self._in_batches(fill))
+        list(self._in_batches(fill, len(leaves)))
         return leaves
 
     def _truth(self) -> Array:

@@ -1,9 +1,11 @@
 """Compiled kernels that send rows down a grown tree. Their indices are unsigned, for speed."""
 
+from typing import Any
+
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.compiled import ONE, ZERO, int64, kernel, lean_kernel, uint64
+from analysis.models.compiled import ZERO, int64, kernel, lean_kernel, uint64
 
 # The smaller side descends first, so at most log2(rows) nodes wait.
 MOST_WAITING = 64
@@ -29,7 +31,7 @@ def _descend(
     waiting: Array,
     found: Array,
 ) -> None:
-    """All rows descend together, and are split without branches."""
+    """All rows descend together."""
     waiting[0], top = (0, 0, len(rows)), 0
     while top >= 0:
         node, start, end = nodes[waiting[top, 0]], waiting[top, 1], waiting[top, 2]
@@ -38,23 +40,30 @@ def _descend(
             for i in range(len(here)):
                 found[here[uint64(i)]] = node.left
             continue
-        values, threshold, gaps_go_left = columns[node.column], node.threshold, node.gaps_go_left
         own_places = places[starts[node.column] : starts[node.column + 1]]
-        n_left, n_right = ZERO, ZERO
-        for i in range(len(here)):
-            row = here[uint64(i)]
-            value = own_places[int64(values[row])] if len(own_places) else values[row]
-            goes_left = uint64(not value > threshold if gaps_go_left else value <= threshold)
-            here[n_left] = spare[n_right] = row
-            n_left += goes_left
-            n_right += ONE - goes_left
-        for j in range(n_right):
-            here[n_left + uint64(j)] = spare[uint64(j)]
-        middle = start + int64(n_left)
+        if len(own_places):
+            n_left = _partition(here, node, columns[node.column], own_places, spare)
+        else:
+            n_left = _partition(here, node, columns[node.column], None, spare)
+        middle = start + n_left
         left, right = (node.left + 0, start, middle), (node.left + 1, middle, end)
-        waiting[top + 1] = left if n_left > n_right else right
-        waiting[top + 2] = right if n_left > n_right else left
+        waiting[top + 1] = left if 2 * n_left > len(here) else right
+        waiting[top + 2] = right if 2 * n_left > len(here) else left
         top += 2
+
+
+@lean_kernel
+def _partition(rows: Array, node: Any, values: Array, places: Array | None, spare: Array) -> int:
+    """Move the rows that go left to the front, without branches, and count them."""
+    threshold, gaps_go_left, n_left = node.threshold, node.gaps_go_left, ZERO
+    for i in range(len(rows)):
+        row = rows[uint64(i)]
+        value = values[row] if places is None else places[uint64(values[row])]
+        rows[n_left] = spare[uint64(i) - n_left] = row
+        n_left += uint64((value <= threshold) | (gaps_go_left & np.isnan(value)))
+    for j in range(len(rows) - int64(n_left)):
+        rows[n_left + uint64(j)] = spare[uint64(j)]
+    return int64(n_left)
 
 
 @lean_kernel

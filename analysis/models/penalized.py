@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -21,6 +22,7 @@ from analysis.models.threads import serial_blas
 
 # The largest last step of a standardised coefficient; the error left is far smaller.
 FOLD_TOLERANCE, PATH_TOLERANCE, FINAL_TOLERANCE = 1e-3, 2e-4, 1e-9
+ROWS_WORTH_THREADS = 100_000
 
 
 @dataclass(frozen=True)
@@ -150,24 +152,27 @@ class _Folds:
 
     def score(self, paths: dict[float, Path]) -> dict[float, PenaltyPath]:
         """Each mixture's held-out loss along its path. A fold counts by its weight."""
-        y, weights = self.y, self.weights
-        weighed = [(train, test) for train, test in self.splits if weights[test].any()]
-        losses: dict[float, list[Array]] = {mixture: [] for mixture in paths}
-        for train, test in weighed:
-            fold, held_out = self._problem(train), self.columns[:, test]
-            for mixture, path in paths.items():
-                fits = fold.solve(path.penalties, mixture, FOLD_TOLERANCE, near=path.solutions)
-                row_losses = fold.losses(y[test], fits[:, 1:] @ held_out + fits[:, :1])
-                losses[mixture].append(row_losses @ weights[test] / weights[test].sum())
+        weighed = [(train, test) for train, test in self.splits if self.weights[test].any()]
+        threads = -1 if len(self.y) * len(paths) >= ROWS_WORTH_THREADS else 1
+        run = Parallel(threads, require="sharedmem")
+        by_fold = run(delayed(self._losses)(paths, *split) for split in weighed)
 
-        sizes, scored = [weights[test].sum() for _, test in weighed], {}
-        for mixture, path in paths.items():
-            mean = np.average(losses[mixture], axis=0, weights=sizes)
-            variance = np.average((losses[mixture] - mean) ** 2, axis=0, weights=sizes)
+        sizes, scored = [self.weights[test].sum() for _, test in weighed], {}
+        for (mixture, path), losses in zip(paths.items(), zip(*by_fold, strict=True), strict=True):
+            mean = np.average(losses, axis=0, weights=sizes)
+            variance = np.average((losses - mean) ** 2, axis=0, weights=sizes)
             error = np.sqrt(variance / max(len(sizes) - 1, 1))
             coef = path.solutions[:, 1:]
             scored[mixture] = PenaltyPath(mixture, path.penalties, coef, mean, error)
         return scored
+
+    def _losses(self, paths: dict[float, Path], train: Array, test: Array) -> list[Array]:
+        fold, held_out, losses = self._problem(train), self.columns[:, test], []
+        shares = self.weights[test] / self.weights[test].sum()
+        for mixture, path in paths.items():
+            fits = fold.solve(path.penalties, mixture, FOLD_TOLERANCE, near=path.solutions)
+            losses.append(fold.losses(self.y[test], fits[:, 1:] @ held_out + fits[:, :1]) @ shares)
+        return losses
 
     def _problem(self, rows: Array) -> Problem:
         y, weights = self.y[rows], self.weights[rows]

@@ -30,13 +30,16 @@ from analysis.models.compiled import (
 # The right child follows the left. A leaf has column -1, and `left` is its row among the leaves.
 NODE = np.dtype([("threshold", "f8"), ("column", "i4"), ("left", "i4"), ("gaps_go_left", "?")])
 
-# A member of a node is one word: its row, above that its cell, and at the top its bootstrap copies.
-CELL_SHIFT, COPIES_SHIFT, CELL_MASK = (np.uint64(value) for value in (32, 56, 2**24 - 1))
+# A member of a node is one word: its row, above that its tag, and at the top its bootstrap copies.
+# The tag starts with the row's class, which is its cell in a tally.
+CELL_SHIFT, COPIES_SHIFT, CELL_MASK = (np.uint64(value) for value in (32, 56, 2**16 - 1))
 SIX, HALF_WORD, LAST_BIT = (np.uint64(value) for value in (6, 32, 63))
 # The smaller child is grown first, so at most log2(rows) nodes wait.
 MOST_WAITING = 64
 # Up to this many cells for each member, a tally with empty keys is quicker than closing them up.
 DENSE = 3
+# A sweep over two classes passes over so many keys at once, where none of them can win.
+BLOCK = 16
 # Adding one of these hides a value from a minimum, or leaves it, without a branch.
 FAR = np.array([np.inf, 0.0])
 
@@ -94,10 +97,16 @@ def bootstrap(state: Array, n_rows: int) -> Array:
 
 
 @lean_kernel
-def _gather(members: Array, codes: Array, places: Array, keys: Array) -> tuple[Any, Any]:
+def _gather(
+    members: Array, codes: Array, flag_bit: int, places: Array, keys: Array
+) -> tuple[Any, Any]:
     """Set each member's key to its bin, or its level's place. Returns the least and greatest."""
-    for i in range(len(members)):
-        keys[uint64(i)] = codes[uint32(members[uint64(i)])]
+    if flag_bit >= 0:
+        for i in range(len(members)):
+            keys[uint64(i)] = members[uint64(i)] >> CELL_SHIFT >> uint64(flag_bit) & ONE
+    else:
+        for i in range(len(members)):
+            keys[uint64(i)] = codes[uint32(members[uint64(i)])]
     if len(places):
         for i in range(len(keys)):
             keys[uint64(i)] = places[keys[uint64(i)]]
@@ -210,15 +219,34 @@ def _sweep_two_cells(
     total_a, total_b = float(totals[0]), float(totals[1])
     weight = total_a + counts * total_b
     a, b, cut, cut_weight = 0.0, 0.0, -1, 0.0
-    for key in range(last):
-        a += tally[uint64(2 * key)]
-        b += tally[uint64(2 * key + 1)]
-        left = a + counts * b
-        excess, balance = b * total_a - a * total_b, left * (weight - left)
-        score = excess * excess / balance if (key >= first) & (balance > 0) else -1.0
-        if score > best:
-            best, cut, cut_weight = score, key, left
+    start, block = 0, last + 1 if is_regression else BLOCK
+    while start < last:
+        if start + block <= last:
+            # The score is convex, so in a block of keys it peaks where one class comes first.
+            more_a = more_b = tally[0] * 0
+            for key in range(BLOCK):
+                more_a += tally[uint64(2 * (start + key))]
+                more_b += tally[uint64(2 * (start + key) + 1)]
+            if _is_below(a + more_a, b, totals, best) & _is_below(a, b + more_b, totals, best):
+                start, a, b = start + BLOCK, a + more_a, b + more_b
+                continue
+        for key in range(start, min(start + block, last)):
+            a += tally[uint64(2 * key)]
+            b += tally[uint64(2 * key + 1)]
+            left = a + counts * b
+            excess, balance = b * total_a - a * total_b, left * (weight - left)
+            score = excess * excess / balance if (key >= first) & (balance > 0) else -1.0
+            if score > best:
+                best, cut, cut_weight = score, key, left
+        start += block
     return best, cut, cut_weight / weight
+
+
+@lean_kernel
+def _is_below(a: float, b: float, totals: Array, best: float) -> bool:
+    """Whether a cut with so much of each of two classes on its left scores less than `best`."""
+    excess, left = b * totals[0] - a * totals[1], a + b
+    return excess * excess < best * left * (totals[0] + totals[1] - left)
 
 
 @lean_kernel
@@ -292,7 +320,7 @@ def _tally_column(
         return 0, n_bins, False
 
     own_places = places[table.level_starts[column] : table.level_starts[column + 1]]
-    low, high = _gather(members, codes, own_places, keys)
+    low, high = _gather(members, codes, table.flag_bits[column], own_places, keys)
     has_gaps = table.has_gaps[column] and int64(high) == n_bins - 1
     if low == high:
         return int64(low), 1, False
@@ -409,6 +437,16 @@ def _weigh(members: Array, loads: Array | None, is_regression: bool, totals: Arr
             weight, total = weight + own, total + own * loads[uint32(member), 1]
             size += member >> COPIES_SHIFT
         totals[0], totals[1] = weight, total
+        return int64(size)
+    if loads is None and len(totals) == 2:
+        second = ZERO
+        for i in range(len(members)):
+            copies = members[uint64(i)] >> COPIES_SHIFT
+            size, second = (
+                size + copies,
+                second + (copies & -(members[uint64(i)] >> CELL_SHIFT & ONE)),
+            )
+        totals[0], totals[1] = size - second, second
         return int64(size)
     _clear(totals, len(totals))
     for member in members:
@@ -589,7 +627,6 @@ def _place_levels(
 @kernel
 def grow_trees(
     table: Any,
-    cells: Array,
     loads: Array | None,
     settings: Any,
     seeds: Array,
@@ -598,9 +635,9 @@ def grow_trees(
 ) -> list[tuple[Array, Array, Array]]:
     """For each seed, a tree's nodes, its leaves' predictions, and its places of the levels.
 
-    `cells` holds each row's class, or 0. Each column's fall in impurity is added to `gains`.
+    Each column's fall in impurity is added to `gains`.
     """
-    n_rows, members = len(cells), work.members
+    tags, n_rows, members = table.tags, len(table.tags), work.members
     nodes = np.empty(2 * n_rows, NODE)
     leaves = np.empty((n_rows, settings.n_cells - settings.is_regression))
     grown = []
@@ -609,8 +646,8 @@ def grow_trees(
         copies, n_members = bootstrap(state, n_rows), ZERO
         for r in range(n_rows):
             row = uint64(r)
-            cell, times = uint64(cells[row]), uint64(copies[row])
-            members[n_members] = times << COPIES_SHIFT | cell << CELL_SHIFT | row
+            tag, times = uint64(tags[row]), uint64(copies[row])
+            members[n_members] = times << COPIES_SHIFT | tag << CELL_SHIFT | row
             n_members += uint64(times > 0)
         for column in range(len(work.columns)):
             work.columns[column] = column

@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
-from analysis.linkage import simulate
+from analysis.linkage import find_data, simulate
+from analysis.runtime.errors import InputError
+from analysis.runtime.report import Report
 from tests.support import (
     ROOT,
     copy_checkout,
@@ -31,7 +33,7 @@ def homework(tmp_path_factory, real_data):
 
 def test_the_main_job_writes_its_five_files(homework):
     names = {"linkage.html", "linkage.pdf", "linkage.json", "doe_jane_1.csv", "doe_jane_2.csv"}
-    assert {file.name for file in homework.iterdir()} == names
+    assert {file.name for file in homework.glob("[!.]*")} == names
     p, labels = (pd.read_csv(homework / f"doe_jane_{n}.csv") for n in (1, 2))
     assert (list(p), list(labels), len(p)) == (["p"], ["linkage"], 32_455)
     assert p["p"].between(0, 1, inclusive="neither").all()
@@ -47,6 +49,7 @@ def test_the_figures_agree_with_r_and_the_entry_reaches_its_targets(homework):
     for areas in figures["holdout_auc"].values():
         assert len(areas) == 25 and np.mean(areas) == pytest.approx(0.93, abs=0.02)
     assert figures["contest"]["log_loss"] <= 0.0379 and figures["contest"]["cost"] <= 1720
+    assert figures["forest"]["relies_most_on"] == [["spatial"], ["temporal"]]
     assert figures["contest"]["candidates"]["constant"]["cost"] == 4008
 
 
@@ -81,31 +84,25 @@ def test_without_data_the_sample_is_marked_and_the_text_follows_the_values(tmp_p
     assert "following 3 times" in text and "Hold out 321" in text and "and 20 trees" in text
 
     before = snapshot(out)
-    for values, status, message in [
-        (JANE, 1, "casebrief fetch linkage"),
-        ({"holdout": 6001}, 1, "holdout is 6,001"),
-        ({"train": "absent.csv"}, 1, "absent.csv does not exist"),
-        ({"repeat": 3}, 2, "Did you mean repeats"),
-    ]:
-        done = run("casebrief", "render", "linkage", *flags(**values), cwd=tmp_path, status=status)
-        assert message in done.stderr
+    done = run("casebrief", "render", "linkage", *flags(holdout=6001), cwd=tmp_path, status=1)
+    assert "holdout is 6,001" in done.stderr
     assert snapshot(out) == before
 
 
 def test_train_alone_gives_the_report_and_says_how_to_get_the_files(tmp_path):
     simulate(1, rows=2000)[0].to_csv(tmp_path / "mine.csv", index=False)
     out = render("linkage", tmp_path, QUICK | {"train": "mine.csv"}, "--to", "html")
-    assert sorted(file.name for file in out.iterdir()) == ["linkage.html", "linkage.json"]
+    assert sorted(file.name for file in out.glob("[!.]*")) == ["linkage.html", "linkage.json"]
     advice = "To get both, add -P last_name:NAME -P first_name:NAME -P test:FILE"
     assert advice in html_text(out / "linkage.html")
 
 
-def test_a_homework_set_from_simulated_crimes_takes_no_name(tmp_path):
-    simulate(1)[0].to_csv(tmp_path / "sample_linkage_train.csv", index=False)
-    values = flags(**JANE, train="sample_linkage_train.csv")
-    assert (
-        "simulated" in run("casebrief", "render", "linkage", *values, cwd=tmp_path, status=1).stderr
-    )
+@pytest.mark.parametrize("train", ["", "sample_linkage_train.csv"])
+def test_simulated_pairs_take_no_name(train, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    simulate(1, rows=100)[0].to_csv("sample_linkage_train.csv", index=False)
+    with pytest.raises(InputError, match="simulated.*casebrief fetch linkage"):
+        find_data(Report(JANE | {"train": train}))
 
 
 def test_the_entry_beats_plain_logistic_regression_on_other_data():

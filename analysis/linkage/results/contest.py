@@ -130,7 +130,8 @@ def _plot_calibration(bins: pd.DataFrame) -> Plot:
         "Calibration of the entry, out of fold, with 95% intervals. Each point holds an equal "
         "number of expected links; a calibrated model lies on the diagonal."
     )
-    with new_plot(caption, "Observed share of links against predicted probability.") as plot:
+    alt = "Observed share of links against predicted probability."
+    with new_plot(caption, alt, height=2.3) as plot:
         draw_calibration(plot.ax, bins)
         plot.ax.set_box_aspect(0.8)
     return plot
@@ -139,7 +140,7 @@ def _plot_calibration(bins: pd.DataFrame) -> Plot:
 @recalled
 def _plot_costs(thresholds: np.ndarray, costs: np.ndarray) -> Plot:
     caption = "The entry's out-of-fold cost at each threshold."
-    with new_plot(caption, "A curve of cost against threshold.", height=2.4) as plot:
+    with new_plot(caption, "A curve of cost against threshold.", height=1.9) as plot:
         plot.ax.plot(thresholds, costs)
         label = f"Threshold used: 1/{1 + MISS_COST}"
         plot.ax.axvline(THRESHOLD, color=DARK_GREY, linewidth=0.8, linestyle="--", label=label)

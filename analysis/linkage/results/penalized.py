@@ -129,6 +129,7 @@ class PenalizedFit(FittedNet, Result):
             for ax in plot.axes:
                 ax.axvline(self.model.penalty_, color=DARK_GREY, linewidth=0.8)
                 ax.set(xscale="log", xlabel="Penalty")
+                ax.locator_params(axis="x", numticks=5)
             plot.figure.legend(loc="outside right center")
         return plot
 

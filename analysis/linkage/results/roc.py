@@ -46,7 +46,7 @@ class TrainingRoc(Result):
     def plot(self) -> Plot:
         """The curves, in one panel."""
         caption = "ROC curves on the training data. The grey diagonal is guessing."
-        with new_plot(caption, "One ROC curve for each model.", height=3.4) as plot:
+        with new_plot(caption, "One ROC curve for each model.", height=3.0) as plot:
             for index, (name, curve) in enumerate(self.curves.items()):
                 label = f"{name.capitalize()} (AUC {self.auc[name]:.4f})"
                 draw_roc(plot.ax, *curve, label=label, **series_style(index))

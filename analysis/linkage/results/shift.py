@@ -99,7 +99,7 @@ class Shift(Result):
             "**{value:+.2f}** (95% interval {bounds}). Then {expected_share:.2%} of test pairs are "
             "linked, and applying the offset would change {labels_changed} of the labels and save "
             "{log_loss_saved:.4f} in log-loss. This is a sensitivity check, and is not applied: a "
-            "change in where crimes happen gives the same sign, and then the offset does harm.",
+            "change in where crimes happen would look the same, and then the offset does harm.",
             **figures,
             bounds=bounds,
         )
