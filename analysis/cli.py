@@ -38,6 +38,7 @@ def app() -> None:
 @argument("report", required=False)
 @assignments_option
 @file_option("--params", "YAML for one run, or a table with one run a row.")
+@option("--scheduler", metavar="ADDRESS", help="Send that table's runs to a Dask cluster.")
 @to_option
 @out_option
 @exercise_option
@@ -46,6 +47,7 @@ def render(
     report: str | None,
     assignments: Words,
     params: Path | None,
+    scheduler: str | None,
     to: str,
     out: Path,
     exercise: bool,
@@ -66,7 +68,7 @@ def render(
     from analysis.publish.jobs import run_jobs
 
     values = parse_assignments(assignments)
-    run_jobs(Document.open(report), values, params, to.split(","), out, exercise)
+    run_jobs(Document.open(report), values, params, to.split(","), out, exercise, scheduler)
 
 
 @app.command()

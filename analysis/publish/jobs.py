@@ -11,7 +11,7 @@ import yaml
 from analysis.publish.documents import Document
 from analysis.publish.exercise import render_exercise
 from analysis.publish.render import check_call, render
-from analysis.runtime.errors import InputError
+from analysis.runtime.errors import InputError, UsageError
 from analysis.runtime.parameters import as_typed, nest
 from analysis.runtime.paths import existing_file, working_dir
 
@@ -23,6 +23,7 @@ def run_jobs(
     formats: Sequence[str],
     out: Path,
     exercise: bool,
+    scheduler: str | None = None,
 ) -> None:
     """Do the work and print what was written. `values` override those in the `params` file."""
     check_call(formats, working_dir() / out)
@@ -35,7 +36,9 @@ def run_jobs(
     if params and params.suffix.lower() not in (".yml", ".yaml"):
         from analysis.publish.batch import run_batch
 
-        run_batch(document, run, existing_file(params), values, out, (formats, exercise))
+        run_batch(document, run, existing_file(params), values, out, (formats, exercise), scheduler)
+    elif scheduler:
+        raise UsageError("--scheduler shares out a batch. Give --params a table of runs.")
     else:
         saved = _read_yaml(existing_file(params)) if params else {}
         print(run(nest([*saved.items(), *values.items()]), out=out))
