@@ -27,7 +27,7 @@ def run_quarto(call: Call, documents: list[Document], values: Mapping[str, Any])
     """Returns Quarto's exit status."""
     quarto = find_quarto()
     with scratch() as private:
-        command = [quarto.program, *_arguments(call, documents, values, private.folder)]
+        command = [*quarto.command, *_arguments(call, documents, values, private.folder)]
         environment = quarto.environment | kernel_variables(private.folder)
         environment["CASEBRIEF_VALUES"] = json.dumps(values)
         if any("typst" in call.formats_of(document) for document in documents):

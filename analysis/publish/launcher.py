@@ -18,7 +18,7 @@ def run(arguments: list[str]) -> int:
     if arguments[:1] not in (["render"], ["preview"]) or {"--help", "-h"} & {*arguments}:
         quarto = find_quarto()
         with scratch() as private:
-            return private.start([quarto.program, *arguments], env=quarto.environment).wait()
+            return private.start([*quarto.command, *arguments], env=quarto.environment).wait()
     call = Call.parse(arguments)
     documents = call.documents()
     values = call.checked_values(documents)

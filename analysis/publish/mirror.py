@@ -118,7 +118,7 @@ def _merged_by_quarto(document: Document, folder: Path) -> dict[str, Any]:
             folder
         ):
             _place(path, [target])
-    command = [quarto.program, "inspect", "."]
+    command = [*quarto.command, "inspect", "."]
     done = subprocess.run(command, cwd=folder, env=quarto.environment, capture_output=True)
     if done.returncode:
         cause = explain_log(done.stderr.decode(errors="replace"), document)

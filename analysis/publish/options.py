@@ -45,7 +45,7 @@ def resolved_formats(
     settings = [probe, *(path for path in copy.rglob("*.y*ml") if path.is_file())]
 
     def inspect() -> dict[str, Any]:
-        command = [quarto.program, "inspect", probe.name]
+        command = [*quarto.command, "inspect", probe.name]
         pipes: Any = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         environment = quarto.environment | scratch.variables
         with scratch.start(command, cwd=probe.parent, env=environment, **pipes) as process:

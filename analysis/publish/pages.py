@@ -168,7 +168,7 @@ class _Quarto:
                 environment["JUPYTERCACHE"] = str(results / NOTEBOOKS)
         with self.log.open("wb") as log:
             self.process = workspace.scratch.start(
-                [find_quarto().program, "render", *arguments],
+                [*find_quarto().command, "render", *arguments],
                 cwd=self._file.parent,
                 env=environment | (self.styles.variables if self.styles else {}) | dict(variables),
                 stdin=subprocess.PIPE,

@@ -34,7 +34,7 @@ def run_scripts(project: Project, workspace: Workspace) -> None:
     for script in [scripts] if isinstance(scripts, str) else scripts:
         words = shlex.split(script)
         command = (
-            [find_quarto().program, "run", *words] if words[0].lower().endswith(SCRIPTS) else words
+            [*find_quarto().command, "run", *words] if words[0].lower().endswith(SCRIPTS) else words
         )
         if workspace.scratch.start(command, cwd=root, env=variables).wait():
             raise InputError(f"The project's pre-render script {script} failed.")

@@ -57,7 +57,7 @@ def read_structure(lines: list[Line]) -> list[Node]:
     """Pandoc's blocks, with a paragraph for `marked_line` before each fence."""
     quarto = find_quarto()
     own = quarto.tools.get("QUARTO_PANDOC")
-    command = [*([own] if own else [quarto.program, "pandoc"]), "--from=markdown", "--to=json"]
+    command = [*([own] if own else [*quarto.command, "pandoc"]), "--from=markdown", "--to=json"]
     text = "".join(_marked(number, line) for number, line in enumerate(lines))
     done = subprocess.run(command, input=text.encode(), capture_output=True)
     if done.returncode:

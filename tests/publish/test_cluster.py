@@ -42,7 +42,7 @@ BATCH = "render", "doc.qmd", "--params", "runs.csv", "--to", "pdf"
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 240
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -98,7 +98,8 @@ def test_a_worker_killed_midway_changes_no_output(folder, start, monkeypatch):
     doomed = start(*worker, DOOMED="1")
     with start_batch(folder, address) as batch:
         try:
-            wait_until((folder / "midway").exists)
+            wait_until(lambda: (folder / "midway").exists() or batch.poll() is not None)
+            assert batch.poll() is None, batch.communicate()
             start(*worker)
             family = psutil.Process(doomed.pid).children(recursive=True)
             doomed.send_signal(signal.SIGKILL)
