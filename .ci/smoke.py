@@ -1,6 +1,7 @@
 """Run each study's Python API on simulated data, and draw every result. Made for old libraries."""
 
 import importlib
+import pkgutil
 import sys
 import time
 from pathlib import Path
@@ -18,7 +19,14 @@ def run_study(name: str) -> None:
             assert plot.axes
 
 
+def import_commands() -> None:
+    for part in ("publish", "submissions"):
+        for module in pkgutil.walk_packages([str(ROOT / "analysis" / part)], f"analysis.{part}."):
+            importlib.import_module(module.name)
+
+
 if __name__ == "__main__":
+    import_commands()
     studies = sorted(path.parent.name for path in ROOT.glob("tests/*/examples.py"))
     for study in sys.argv[1:] or studies:
         began = time.process_time()

@@ -24,9 +24,13 @@ AGAIN = "Running again redoes only the runs that are missing."
 
 
 class _Backend(DaskDistributedBackend):
-    """joblib's own waits for ever on a task that Dask has given up."""
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """With one, joblib would do the work here."""
+        return max(2, super().effective_n_jobs(n_jobs))
 
     def submit(self, func: Any, callback: Callable[[Any], None]) -> Future[Any]:
+        """joblib's own waits for ever on a task that Dask has given up."""
+
         def report_error(done: Future[Any]) -> None:
             if error := done.exception():
                 callback(error)

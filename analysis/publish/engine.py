@@ -1,5 +1,6 @@
 """Execute a document once through papermill, as Quarto would, inline expressions included."""
 
+import asyncio
 import json
 import re
 import subprocess
@@ -63,9 +64,7 @@ def execute(execution: Execution) -> Results:
         )
     finally:
         execution.workspace.stop_kernel()
-        # Jupyter leaves each thread's loop open, and collecting one can print a traceback.
-        if not (loop := ensure_event_loop()).is_running():
-            loop.close()
+        _close_loop()
     done.metadata.pop("papermill")
     saved = json.loads(json.dumps(split_lines(done)))
     return Results(
@@ -73,6 +72,17 @@ def execute(execution: Execution) -> Results:
         [value for cell in saved["cells"] for value in cell["metadata"].get("inline", ())],
         saved["metadata"],
     )
+
+
+def _close_loop() -> None:
+    """Jupyter leaves it open, after Ctrl-C with tasks, and collecting those prints tracebacks."""
+    if not (loop := ensure_event_loop()).is_running():
+        loop.set_exception_handler(lambda *_: None)
+        if tasks := asyncio.all_tasks(loop):
+            for task in tasks:
+                task.cancel()
+            loop.run_until_complete(asyncio.wait(tasks, timeout=1))
+        loop.close()
 
 
 class _QuartoEngine(Engine):

@@ -121,3 +121,18 @@ def test_an_unfit_worker_is_refused(tmp_path):
         carry_out(Order(b"", {}, [tmp_path], "other"), "a", {})
     with pytest.raises(InputError, match="doesn't share"):
         carry_out(Order(b"", {}, [tmp_path / "token"], own_source()), "a", {})
+
+
+@pytest.mark.parametrize(("lost", "message"), [(0, "went away"), (1, "when they died")])
+def test_a_cluster_that_gives_up_ends_the_batch(lost, message, folder, start):
+    impatient = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
+    scheduler, address = start_scheduler(start, folder / "scheduler.json", **impatient)
+    worker = start("worker", address, "--nthreads", "1", "--no-nanny", DOOMED="1")
+    with start_batch(folder, address) as batch:
+        try:
+            wait_until(lambda: psutil.Process(worker.pid).children() or batch.poll() is not None)
+            [scheduler, worker][lost].kill()
+            errors = batch.communicate(timeout=120)[1]
+        finally:
+            batch.kill()
+    assert batch.returncode == 1 and message in errors and "Traceback" not in errors, errors
