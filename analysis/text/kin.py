@@ -33,7 +33,7 @@ def stock_shingles(words: Words, least_texts: int) -> np.ndarray:
     # A shingle wins with half the votes of the passage that most of the text's kin share.
     needed = np.full(len(words.bounds) - 1, np.inf)
     for level in range(2, DRAWS + 1):
-        needed[words.count(covered_words(votes >= level)) >= PASSAGE] = max(2, level / 2)
+        needed[words.count(covered_words(votes >= level)) >= PASSAGE] = max(2, level // 2)
     wins = np.bincount(shingle[votes >= needed[words.text]], minlength=len(hashes))
     return hashes[(wins >= 2) & (wins >= WINNING_SHARE * holders)]
 
