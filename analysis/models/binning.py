@@ -1,6 +1,6 @@
 """Turn each column into the numbered bins between which a best split can fall."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def bin_table(columns: Array, level_starts: Array, classes: Array, merges: bool)
     n_bins, is_merged = np.ones(len(columns), np.int64), np.zeros(len(columns), bool)
     is_category = np.diff(level_starts) > 0
     codes[is_category] = columns[is_category]
-    has_gaps = np.isnan(columns).any(axis=1)
+    has_gaps: Any = np.isnan(columns).any(axis=1)
     for j in np.flatnonzero(~is_category & (varies(columns) | has_gaps)):
         order = np.argsort(columns[j])
         n_bins[j] = _number_bins(columns[j], order, None, codes[j])

@@ -7,10 +7,15 @@ import numpy as np
 from numba.extending import intrinsic
 
 kernel: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
-# For a kernel that allocates nothing. It counts no references, which small inputs would wait on.
-lean_kernel: Any = numba.njit(
-    cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True
-)
+# For a kernel that only kernels call, and that allocates nothing. It counts no references, which
+# small inputs would wait on, and its compiling skips the wrappers for Python.
+_INNER: Any = {
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "forceinline": True,
+}
+inner_kernel: Any = numba.njit(error_model="numpy", **_INNER)
 # For sums over rows, which the processor may then take several terms at a time.
 summing_kernel: Any = numba.njit(
     cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}

@@ -78,7 +78,10 @@ class Ensemble(BaseEstimator):
         classes = np.zeros(len(target), np.int64) if is_regression else target
         loads = None
         if is_regression or (weights != 1).any():
-            loads = np.column_stack([weights / weights.max(), target * is_regression])
+            # The grower takes a bin without weight for an empty one.
+            loads = np.column_stack(
+                [(weights / weights.max()).clip(min=1e-100), target * is_regression]
+            )
         # A least size of leaf can put the best allowed cut inside a run of one class.
         merges = not is_regression and self.min_samples_leaf == 1
         columns = self._columns.take(self._origins, axis=1)
@@ -87,13 +90,14 @@ class Ensemble(BaseEstimator):
         settings = trees.Settings(
             max(n_classes, 2), is_regression, self.max_features_, *map(int, sizes)
         )
+        categories = np.flatnonzero(np.diff(self._level_starts)) if self._level_starts[-1] else None
         random = check_random_state(self.random_state)
         self._seeds = random.randint(2**63, size=self.n_estimators, dtype=np.uint64)
 
         def grow(batch: range) -> tuple[list[Any], Array]:
             work, gains = trees.new_workspace(table, settings, loads), np.zeros(len(columns))
             seeds = self._seeds[batch.start : batch.stop]
-            return trees.grow_trees(table, loads, settings, seeds, work, gains), gains
+            return trees.grow_trees(table, categories, loads, settings, seeds, work, gains), gains
 
         grown = list(self._in_batches(grow))
         self.trees_ = [Tree(*tree) for batch, _ in grown for tree in batch]

@@ -5,22 +5,23 @@ from typing import Any
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.compiled import ZERO, int64, kernel, lean_kernel, uint64
+from analysis.models.compiled import ONE, ZERO, inner_kernel, int64, kernel, uint64
 
 # The smaller side descends first, so at most log2(rows) nodes wait.
 MOST_WAITING = 64
+WAITING = np.dtype([("node", "i8"), ("start", "i8"), ("end", "i8")])
 
 
 @kernel
 def find_leaves(nodes: Array, places: Array, starts: Array, columns: Array, rows: Array) -> Array:
     """The leaf of each of these rows, at the row's own position. `starts` locates the `places`."""
     found = np.empty(columns.shape[1], np.uint32)
-    waiting = np.empty((MOST_WAITING, 3), np.int64)
+    waiting = np.empty(MOST_WAITING, WAITING)
     _descend(nodes, places, starts, columns, rows.copy(), np.empty_like(rows), waiting, found)
     return found
 
 
-@lean_kernel
+@inner_kernel
 def _descend(
     nodes: Array,
     places: Array,
@@ -32,9 +33,10 @@ def _descend(
     found: Array,
 ) -> None:
     """All rows descend together."""
-    waiting[0], top = (0, 0, len(rows)), 0
+    top = 0
+    _set(waiting[0], (0, 0, len(rows)))
     while top >= 0:
-        node, start, end = nodes[waiting[top, 0]], waiting[top, 1], waiting[top, 2]
+        node, start, end = nodes[waiting[top].node], waiting[top].start, waiting[top].end
         here, top = rows[start:end], top - 1
         if node.column < 0 or start == end:
             for i in range(len(here)):
@@ -47,26 +49,34 @@ def _descend(
             n_left = _partition(here, node, columns[node.column], None, spare)
         middle = start + n_left
         left, right = (node.left + 0, start, middle), (node.left + 1, middle, end)
-        waiting[top + 1] = left if 2 * n_left > len(here) else right
-        waiting[top + 2] = right if 2 * n_left > len(here) else left
+        _set(waiting[top + 1], left if 2 * n_left > len(here) else right)
+        _set(waiting[top + 2], right if 2 * n_left > len(here) else left)
         top += 2
 
 
-@lean_kernel
+@inner_kernel
+def _set(entry: Any, values: tuple[int, int, int]) -> None:
+    entry.node, entry.start, entry.end = values
+
+
+@inner_kernel
 def _partition(rows: Array, node: Any, values: Array, places: Array | None, spare: Array) -> int:
     """Move the rows that go left to the front, without branches, and count them."""
-    threshold, gaps_go_left, n_left = node.threshold, node.gaps_go_left, ZERO
+    threshold, gaps_go_left = node.threshold, node.gaps_go_left
+    n_left, n_right = ZERO, ZERO
     for i in range(len(rows)):
         row = rows[uint64(i)]
         value = values[row] if places is None else places[uint64(values[row])]
-        rows[n_left] = spare[uint64(i) - n_left] = row
-        n_left += uint64((value <= threshold) | (gaps_go_left & np.isnan(value)))
-    for j in range(len(rows) - int64(n_left)):
+        goes_left = uint64(value <= threshold) | uint64(np.isnan(value)) & uint64(gaps_go_left)
+        rows[n_left] = spare[n_right] = row
+        n_left += goes_left
+        n_right += ONE - goes_left
+    for j in range(n_right):
         rows[n_left + uint64(j)] = spare[uint64(j)]
     return int64(n_left)
 
 
-@lean_kernel
+@kernel
 def add_votes(leaves: Array, found: Array, rows: Array, totals: Array) -> None:
     """Add its leaf's predictions to each row's totals, and one to the count that follows them."""
     n_outputs = leaves.shape[1]
@@ -76,7 +86,7 @@ def add_votes(leaves: Array, found: Array, rows: Array, totals: Array) -> None:
         totals[row, uint64(n_outputs)] += 1
 
 
-@lean_kernel
+@kernel
 def squared_error(leaves: Array, found: Array, truth: Array, weights: Array) -> float:
     """Summed over the outputs, and over the rows by their weights."""
     total = 0.0

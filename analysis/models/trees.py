@@ -20,9 +20,9 @@ from analysis.models.compiled import (
     ONE,
     ZERO,
     count_ones,
+    inner_kernel,
     int64,
     kernel,
-    lean_kernel,
     uint32,
     uint64,
 )
@@ -36,6 +36,7 @@ CELL_SHIFT, COPIES_SHIFT, CELL_MASK = (np.uint64(value) for value in (32, 56, 2*
 SIX, HALF_WORD, LAST_BIT = (np.uint64(value) for value in (6, 32, 63))
 # The smaller child is grown first, so at most log2(rows) nodes wait.
 MOST_WAITING = 64
+WAITING = np.dtype([(name, "i8") for name in ("node", "start", "end", "copies", "depth")])
 # Up to this many cells for each member, a tally with empty keys is quicker than closing them up.
 DENSE = 3
 # A sweep over two classes passes over so many keys at once, where none of them can win.
@@ -64,11 +65,11 @@ class Workspace(NamedTuple):
     marks: Array
     marks_before: Array
     columns: Array
-    waiting: Array  # each waiting node's number, first and last member, size and depth
-    totals: Array  # and its tally
+    waiting: Array
+    totals: Array  # each waiting node's tally
 
 
-@lean_kernel
+@inner_kernel
 def _random_bits(state: Array) -> Any:
     """SplitMix64. A tree's whole random stream follows from one integer."""
     state[0] += uint64(0x9E3779B97F4A7C15)
@@ -78,7 +79,7 @@ def _random_bits(state: Array) -> Any:
     return bits ^ (bits >> uint64(31))
 
 
-@lean_kernel
+@inner_kernel
 def _below(bits: Any, limit: int) -> Any:
     return (uint64(uint32(bits)) * uint64(limit)) >> HALF_WORD
 
@@ -96,7 +97,7 @@ def bootstrap(state: Array, n_rows: int) -> Array:
     return copies
 
 
-@lean_kernel
+@inner_kernel
 def _gather(
     members: Array, codes: Array, flag_bit: int, places: Array, keys: Array
 ) -> tuple[Any, Any]:
@@ -116,7 +117,7 @@ def _gather(
     return uint64(low), uint64(high)
 
 
-@lean_kernel
+@inner_kernel
 def _close_up(keys: Array, low: Any, high: Any, shift: Any, marks: Array, before: Array) -> Any:
     """Renumber the keys from 0, in order, without the unused blocks of 2^shift. Returns the last.
 
@@ -141,7 +142,7 @@ def _close_up(keys: Array, low: Any, high: Any, shift: Any, marks: Array, before
     return (n_blocks - ONE) << shift | (high - low) & within
 
 
-@lean_kernel
+@inner_kernel
 def _add(tally: Array, at: Any, member: Any, loads: Array | None) -> None:
     cell, copies = at + (member >> CELL_SHIFT & CELL_MASK), member >> COPIES_SHIFT
     if loads is None:
@@ -152,7 +153,7 @@ def _add(tally: Array, at: Any, member: Any, loads: Array | None) -> None:
         tally[at + ONE] += weight * loads[uint32(member), 1]
 
 
-@lean_kernel
+@inner_kernel
 def _gather_and_tally(
     members: Array, codes: Array, keys: Array, width: Any, loads: Array | None, tally: Array
 ) -> None:
@@ -162,7 +163,7 @@ def _gather_and_tally(
         _add(tally, uint64(key) * width, member, loads)
 
 
-@lean_kernel
+@inner_kernel
 def _tally(
     members: Array,
     keys: Array,
@@ -188,12 +189,12 @@ def _tally(
         _add(tally, (uint64(keys[uint64(i)]) - low) * width, members[uint64(i)], loads)
 
 
-@lean_kernel
+@inner_kernel
 def _allowed_cuts(
     members: Array, keys: Array, low: Any, n_keys: int, least: int, sizes: Array
 ) -> tuple[int, int]:
     """The range of cuts that leave at least `least` copies on each side."""
-    sizes[:n_keys] = 0
+    _clear(sizes, n_keys)
     for i in range(len(members)):
         sizes[uint64(keys[uint64(i)]) - low] += members[uint64(i)] >> COPIES_SHIFT
     first, below = 0, int64(sizes[0])
@@ -207,7 +208,7 @@ def _allowed_cuts(
     return first, last
 
 
-@lean_kernel
+@inner_kernel
 def _sweep_two_cells(
     tally: Array, first: int, last: int, totals: Array, is_regression: bool, best: float
 ) -> tuple[float, int, float]:
@@ -242,14 +243,14 @@ def _sweep_two_cells(
     return best, cut, cut_weight / weight
 
 
-@lean_kernel
+@inner_kernel
 def _is_below(a: float, b: float, totals: Array, best: float) -> bool:
     """Whether a cut with so much of each of two classes on its left scores less than `best`."""
     excess, left = b * totals[0] - a * totals[1], a + b
     return excess * excess < best * left * (totals[0] + totals[1] - left)
 
 
-@lean_kernel
+@inner_kernel
 def _sweep_classes(
     tally: Array, first: int, last: int, totals: Array, running: Array, best: float
 ) -> tuple[float, int, float]:
@@ -277,7 +278,7 @@ def _sweep_classes(
     return best, cut, cut_weight / weight
 
 
-@lean_kernel
+@inner_kernel
 def _is_empty(tally: Array, key: int, width: int) -> bool:
     for cell in range(key * width, (key + 1) * width):  # noqa: SIM110 (Numba has no generators)
         if tally[uint64(cell)] != 0:
@@ -285,13 +286,13 @@ def _is_empty(tally: Array, key: int, width: int) -> bool:
     return True
 
 
-@lean_kernel
+@inner_kernel
 def _clear(tally: Array, n_cells: int) -> None:
     for cell in range(n_cells):
         tally[uint64(cell)] = 0
 
 
-@lean_kernel
+@inner_kernel
 def _tally_column(
     members: Array,
     keys: Array,
@@ -336,7 +337,7 @@ def _tally_column(
     return int64(low), n_keys, has_gaps
 
 
-@lean_kernel
+@inner_kernel
 def _best_cut(
     members: Array,
     keys: Array,
@@ -352,22 +353,23 @@ def _best_cut(
     first, last = 0, n_keys - 1
     if least > 1:
         first, last = _allowed_cuts(members, keys, uint64(low), n_keys, least, work.positions)
-    if width == 2:
-        best, cut, share = _sweep_two_cells(
-            tally, first, last, totals, settings.is_regression, best
-        )
+    if settings.is_regression:  # A constant gives each case a loop of its own.
+        best, cut, share = _sweep_two_cells(tally, first, last, totals, True, best)
+    elif width == 2:
+        best, cut, share = _sweep_two_cells(tally, first, last, totals, False, best)
     else:
         best, cut, share = _sweep_classes(tally, first, last, totals, work.running, best)
     if cut < 0:
         return best, -1, -1, share
-    # An empty key ties with the one before it, so it is never the cut.
-    above = cut + 1
+    below, above = cut, cut + 1
+    while _is_empty(tally, below, width):
+        below -= 1
     while _is_empty(tally, above, width):
         above += 1
-    return best, low + cut, low + above, share
+    return best, low + below, low + above, share
 
 
-@lean_kernel
+@inner_kernel
 def _list_keys(keys: Array, start: int, stop: int, positions: Array) -> int:
     """List where the keys from `start` up to `stop` are, without branches, and count them."""
     n_found = ZERO
@@ -377,7 +379,7 @@ def _list_keys(keys: Array, start: int, stop: int, positions: Array) -> int:
     return int64(n_found)
 
 
-@lean_kernel
+@inner_kernel
 def _value_of(members: Array, keys: Array, key: int, values: Array) -> float:
     at = ZERO
     while keys[at] != uint32(key):
@@ -385,7 +387,7 @@ def _value_of(members: Array, keys: Array, key: int, values: Array) -> float:
     return values[uint32(members[at])]
 
 
-@lean_kernel
+@inner_kernel
 def _neighbours(members: Array, keys: Array, beside: Array, cut: int, values: Array) -> Any:
     """The greatest value left of a cut and the least right of it, among the members `beside` it."""
     low, high = -np.inf, np.inf
@@ -397,7 +399,7 @@ def _neighbours(members: Array, keys: Array, beside: Array, cut: int, values: Ar
     return low, high
 
 
-@lean_kernel
+@inner_kernel
 def _narrow(keys: Array, listed: Array, start: int, stop: int, kept: Array) -> int:
     """Like `_list_keys`, among the listed positions only."""
     n_kept = ZERO
@@ -407,7 +409,7 @@ def _narrow(keys: Array, listed: Array, start: int, stop: int, kept: Array) -> i
     return int64(n_kept)
 
 
-@lean_kernel
+@inner_kernel
 def _midpoint(low: float, high: float) -> float:
     """Where one side is the missing values alone, every number goes to the other."""
     if not (np.isfinite(low) and np.isfinite(high)):
@@ -416,7 +418,7 @@ def _midpoint(low: float, high: float) -> float:
     return middle if low <= middle < high else low
 
 
-@lean_kernel
+@inner_kernel
 def _move_to_end(members: Array, listed: Array) -> int:
     """Swap the listed members behind the others, and return where they start."""
     end = uint64(len(members))
@@ -426,7 +428,7 @@ def _move_to_end(members: Array, listed: Array) -> int:
     return int64(end)
 
 
-@lean_kernel
+@inner_kernel
 def _weigh(members: Array, loads: Array | None, is_regression: bool, totals: Array) -> int:
     """Tally all of the members into `totals`, and return their number of copies."""
     size = ZERO
@@ -455,7 +457,7 @@ def _weigh(members: Array, loads: Array | None, is_regression: bool, totals: Arr
     return int64(size)
 
 
-@lean_kernel
+@inner_kernel
 def _is_pure(members: Array, totals: Array, loads: Array | None, is_regression: bool) -> bool:
     if loads is not None and is_regression:
         first = loads[uint32(members[0]), 1]
@@ -469,7 +471,7 @@ def _is_pure(members: Array, totals: Array, loads: Array | None, is_regression: 
     return n_classes == 1
 
 
-@lean_kernel
+@inner_kernel
 def _split(
     node: Any,
     members: Array,
@@ -527,7 +529,7 @@ def _split(
     return best, _move_to_end(members, listed), moves_left
 
 
-@lean_kernel
+@inner_kernel
 def _gaps_first(keys: Array, gap_code: Any) -> tuple[Any, Any]:
     high = ZERO
     for i in range(len(keys)):
@@ -537,7 +539,13 @@ def _gaps_first(keys: Array, gap_code: Any) -> tuple[Any, Any]:
     return ZERO, high
 
 
-@lean_kernel
+@inner_kernel
+def _wait(entry: Any, span: tuple[int, int, int], copies: int, depth: int) -> None:
+    entry.node, entry.start, entry.end = span
+    entry.copies, entry.depth = copies, depth
+
+
+@inner_kernel
 def _grow(
     members: Array,
     table: Any,
@@ -553,11 +561,12 @@ def _grow(
     """Grow one tree, depth first, and return its number of leaves."""
     waiting, smallest = work.waiting, max(settings.min_samples_split, 2 * settings.min_samples_leaf)
     is_regression = settings.is_regression
-    waiting[0] = (0, 0, len(members), _weigh(members, loads, is_regression, work.totals[0]), 0)
+    size = _weigh(members, loads, is_regression, work.totals[0])
+    _wait(waiting[0], (0, 0, len(members)), size, 0)
     top, n_nodes, n_leaves = 0, 1, 0
     while top >= 0:
-        at, start, end = waiting[top, 0], waiting[top, 1], waiting[top, 2]
-        size, depth = waiting[top, 3], waiting[top, 4]
+        at, start, end = waiting[top].node, waiting[top].start, waiting[top].end
+        size, depth = waiting[top].copies, waiting[top].depth
         node, here, totals = nodes[at], members[start:end], work.totals[top]
         weight = float(totals[0] if is_regression else totals.sum())
         score, middle, moved_left = 0.0, 0, False
@@ -586,15 +595,15 @@ def _grow(
                 totals[cell] -= work.totals[top + 1, cell]
         else:  # Subtracting would gather rounding errors.
             _weigh(members[large[1] : large[2]], loads, is_regression, totals)
-        waiting[top] = (*large, size - small_size, depth + 1)
-        waiting[top + 1] = (*small, small_size, depth + 1)
+        _wait(waiting[top], large, size - small_size, depth + 1)
+        _wait(waiting[top + 1], small, small_size, depth + 1)
         top, n_nodes = top + 1, n_nodes + 2
     return n_leaves
 
 
 @kernel
 def _place_levels(
-    members: Array, table: Any, loads: Array | None, settings: Any, state: Array
+    members: Array, table: Any, categories: Array, loads: Array | None, settings: Any, state: Array
 ) -> Array:
     """Order each category's levels by their mean target in this tree's own sample.
 
@@ -603,10 +612,8 @@ def _place_levels(
     """
     starts = table.level_starts
     places = np.zeros(starts[-1], np.uint32)
-    if not len(places):
-        return places
     class_scores = np.array([_random_bits(state) / 2.0**64 for _ in range(settings.n_cells)])
-    for column in np.flatnonzero(starts[1:] > starts[:-1]):
+    for column in categories:
         n_levels = starts[column + 1] - starts[column]
         rows, weights, sums = np.zeros((3, n_levels))
         for member in members:
@@ -627,6 +634,7 @@ def _place_levels(
 @kernel
 def grow_trees(
     table: Any,
+    categories: Array | None,
     loads: Array | None,
     settings: Any,
     seeds: Array,
@@ -635,7 +643,8 @@ def grow_trees(
 ) -> list[tuple[Array, Array, Array]]:
     """For each seed, a tree's nodes, its leaves' predictions, and its places of the levels.
 
-    Each column's fall in impurity is added to `gains`.
+    `categories` lists those columns; with None, their code isn't compiled. Each column's fall in
+    impurity is added to `gains`.
     """
     tags, n_rows, members = table.tags, len(table.tags), work.members
     nodes = np.empty(2 * n_rows, NODE)
@@ -652,7 +661,9 @@ def grow_trees(
         for column in range(len(work.columns)):
             work.columns[column] = column
         sample = members[:n_members]
-        places = _place_levels(sample, table, loads, settings, state)
+        places = np.empty(0, np.uint32)
+        if categories is not None:
+            places = _place_levels(sample, table, categories, loads, settings, state)
         n_leaves = _grow(sample, table, places, loads, settings, state, work, nodes, leaves, gains)
         grown.append((nodes[: 2 * n_leaves - 1].copy(), leaves[:n_leaves].copy(), places))
     return grown
@@ -672,6 +683,6 @@ def new_workspace(table: Any, settings: Settings, loads: Array | None) -> Worksp
         marks=np.empty(most_keys // 64 + 2, np.uint64),
         marks_before=np.empty(most_keys // 64 + 2, np.uint64),
         columns=np.empty(n_columns, np.int64),
-        waiting=np.empty((MOST_WAITING, 5), np.int64),
+        waiting=np.empty(MOST_WAITING, WAITING),
         totals=np.empty((MOST_WAITING, settings.n_cells), counter),
     )

@@ -129,7 +129,7 @@ def fit_forest(model: Forest, data: Pairs) -> ForestFit:
     --------
     >>> from analysis import linkage
     >>> data = linkage.load(*linkage.simulate(rows=2000))
-    >>> linkage.fit_forest(Forest(50, random_state=0), data).oob_auc > 0.9
-    True
+    >>> linkage.fit_forest(Forest(50, random_state=0), data).importance.index[0]
+    'spatial'
     """
     return ForestFit(**vars(grow_forest(model, data.X, data.y)))
