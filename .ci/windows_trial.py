@@ -87,13 +87,36 @@ def redirected_output(_: Path) -> None:
     assert done.returncode == 0 and "Łódź".encode() in done.stdout, done
 
 
+def a_kernel_runs_the_cells(folder: Path) -> None:
+    from analysis.publish import engine, workspace
+    from analysis.publish.documents import Document
+    from analysis.publish.watchdog import scratch
+
+    cell = "import pathlib\nprint(pathlib.Path.cwd().name)"
+    Path("doc.qmd").write_text(f"```{{python}}\n{cell}\n```\n", encoding="utf-8")
+    document, options = Document.open("doc.qmd"), {"eval": True, "error": False}
+    no_quarto = patch.object(workspace, "find_quarto", lambda: toolchain.Quarto("", {}))
+    with no_quarto, scratch() as private:
+        space = workspace.Workspace(document.path, private, None, {})
+        results = engine.execute(engine.Execution(document, "", options, space, id, id))
+    assert folder.name in str(results), results
+    assert not private.folder.exists()
+
+
 def studies(_: Path) -> None:
     for name in ("rules", "counties", "recidivism", "series", "linkage"):
         run_study(name)
         print(f"  {name} ran", flush=True)
 
 
-TRIALS = [spaces_in_the_profile, pdf_open_in_a_viewer, ctrl_c, redirected_output, studies]
+TRIALS = [
+    spaces_in_the_profile,
+    pdf_open_in_a_viewer,
+    ctrl_c,
+    redirected_output,
+    a_kernel_runs_the_cells,
+    studies,
+]
 
 
 def main(chosen: list[str]) -> int:

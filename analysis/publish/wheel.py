@@ -32,6 +32,7 @@ def own_wheel(keep: Callable[[Path], bool]) -> Wheel:
         "Name: casebrief",
         f"Version: {version}",
         f"Requires-Python: {installed.metadata['Requires-Python']}",
+        *(f"Provides-Extra: {name}" for name in installed.metadata.get_all("Provides-Extra", ())),
         *(f"Requires-Dist: {requirement}" for requirement in installed.requires or ()),
     ]
     info = f"casebrief-{version}.dist-info"

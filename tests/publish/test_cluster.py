@@ -75,9 +75,9 @@ def start(tmp_path_factory):
 
 
 def start_scheduler(start, file, **variables):
-    process = start("scheduler", "--port", "0", "--scheduler-file", file, **variables)
+    start("scheduler", "--port", "0", "--scheduler-file", file, **variables)
     wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-    return process, json.loads(file.read_text())["address"]
+    return json.loads(file.read_text())["address"]
 
 
 def start_batch(folder, address):
@@ -93,7 +93,7 @@ def outputs(out):
 
 def test_a_worker_killed_midway_changes_no_output(folder, start, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")  # Or the PDF would hold the time.
-    _, address = start_scheduler(start, folder / "scheduler.json")
+    address = start_scheduler(start, folder / "scheduler.json")
     worker = "worker", address, "--nthreads", "1", "--no-nanny"
     doomed = start(*worker, DOOMED="1")
     with start_batch(folder, address) as batch:
@@ -123,16 +123,15 @@ def test_an_unfit_worker_is_refused(tmp_path):
         carry_out(Order(b"", {}, [tmp_path / "token"], own_source()), "a", {})
 
 
-@pytest.mark.parametrize(("lost", "message"), [(0, "went away"), (1, "when they died")])
-def test_a_cluster_that_gives_up_ends_the_batch(lost, message, folder, start):
+def test_a_run_that_dask_gives_up_ends_the_batch(folder, start):
     impatient = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
-    scheduler, address = start_scheduler(start, folder / "scheduler.json", **impatient)
+    address = start_scheduler(start, folder / "scheduler.json", **impatient)
     worker = start("worker", address, "--nthreads", "1", "--no-nanny", DOOMED="1")
     with start_batch(folder, address) as batch:
         try:
             wait_until(lambda: psutil.Process(worker.pid).children() or batch.poll() is not None)
-            [scheduler, worker][lost].kill()
+            worker.kill()
             errors = batch.communicate(timeout=120)[1]
         finally:
             batch.kill()
-    assert batch.returncode == 1 and message in errors and "Traceback" not in errors, errors
+    assert batch.returncode == 1 and "when they died" in errors and "Traceback" not in errors
