@@ -1,5 +1,6 @@
 """A document as a notebook: what there is to run in it, and the notebook with the results in."""
 
+import base64
 import json
 import re
 import zlib
@@ -15,15 +16,17 @@ from analysis.runtime.qmd import INLINE_CODE, Block
 
 KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
 DATA_URI = re.compile(r"base64,[\w+/=]+")
+PLOT = re.compile(r"(!\[.*\]\()data:image/svg\+xml;base64,([\w+/=]+)(\)\{#fig-.*\}\s*)")
 
 
 @dataclass(frozen=True)
 class Source:
-    """What Quarto starts from: an executed notebook, or a .qmd."""
+    """What Quarto starts from: an executed notebook, or a .qmd, and the `pictures` beside it."""
 
     document: Document
     text: str
     shown: Shown = field(default_factory=dict)
+    pictures: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -99,11 +102,12 @@ def as_cell(blocks: list[Block], number: int) -> dict[str, Any]:
 def executed_source(document: Document, results: Results) -> Source:
     """The results may come from another version of the document, if it had the same `steps`."""
     outputs, values = enumerate(results.outputs, 1), iter(results.values)
-    cells, shown = [], {}
+    cells, shown, pictures = [], {}, dict[str, bytes]()
     for number, blocks in enumerate(cell_groups(document)):
         cell = as_cell(blocks, number)
         if cell["cell_type"] == "code":
-            cell["execution_count"], cell["outputs"] = next(outputs)
+            cell["execution_count"], made = next(outputs)
+            cell["outputs"] = [_with_plots_as_files(output, pictures) for output in made]
         elif found := inline_code(blocks):
             evaluated = [{"expression": code, "result": next(values)} for code in found]
             cell["metadata"]["user_expressions"] = evaluated
@@ -112,4 +116,19 @@ def executed_source(document: Document, results: Results) -> Source:
             shown[DATA_URI.sub("", "".join(lines))] = blocks[0]
         cells.append(cell | {"source": cell["source"].splitlines(keepends=True)})
     text = json.dumps(as_notebook(cells, results.metadata), ensure_ascii=False)
-    return Source(document, text, shown)
+    return Source(document, text, shown, pictures)
+
+
+def _with_plots_as_files(output: dict[str, Any], pictures: dict[str, bytes]) -> dict[str, Any]:
+    """Quarto's filters would read all of a plot's bytes many times over."""
+
+    def linked(line: str) -> str:
+        if not (plot := PLOT.fullmatch(line)):
+            return line
+        name = f"report-plot-{len(pictures)}.svg"
+        pictures[name] = base64.b64decode(plot[2])
+        return plot[1] + name + plot[3]
+
+    if lines := output.get("data", {}).get("text/markdown"):
+        return output | {"data": output["data"] | {"text/markdown": [*map(linked, lines)]}}
+    return output

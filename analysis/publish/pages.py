@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -30,12 +31,12 @@ from analysis.publish.styles import Styles
 from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto
 from analysis.publish.workspace import Workspace, stop
 from analysis.runtime.cache import NOTEBOOKS
-from analysis.runtime.errors import InputError
+from analysis.runtime.errors import CasebriefError, InputError
 from analysis.runtime.paths import cache_dir
 from analysis.runtime.qmd import INLINE_CODE
 
 COLOURS_IN_JSON = re.compile(r"(?<!\\)\\u001b\[[\d;]*m")
-WAIT_FOR_A_LINE = f'"{sys.executable}" -I -S -c input()'
+WAIT_FOR_A_LINE = f"\"{sys.executable}\" -I -S -c open('.waiting','w');input()"
 
 
 class Typesetter:
@@ -47,8 +48,9 @@ class Typesetter:
         self.workspace, self.warnings = workspace, list[str]()
         self._route, self._formats = route, formats
         self._started: list[_Quarto] = []
-        for suffix in () if route.unhandled else formats:
-            self._quarto(project, suffix, project.document.text)
+        self._is_needed = threading.Event()
+        self._starter = threading.Thread(target=self._start_ahead, args=[project], daemon=True)
+        self._starter.start()
 
     def __enter__(self) -> Self:
         return self
@@ -57,6 +59,7 @@ class Typesetter:
         self.close()
 
     def close(self) -> None:
+        self._finish_starting()
         for quarto in self._started:
             quarto.close()
 
@@ -67,6 +70,7 @@ class Typesetter:
 
         `project` and `route` may differ from those that it started with.
         """
+        self._finish_starting()
         self._route = route = route or self._route
         running = {}
         for suffix in self._formats:
@@ -87,6 +91,18 @@ class Typesetter:
             pages[source.document.name + page.suffix] = page
         return pages
 
+    def _start_ahead(self, project: Project) -> None:
+        """One after the other, so that on two cores the kernel keeps one to itself."""
+        with suppress(CasebriefError, OSError):  # `pages` will meet it again.
+            for suffix in () if self._route.unhandled else self._formats:
+                quarto = self._quarto(project, suffix, project.document.text)
+                while quarto.is_loading and not self._is_needed.wait(0.02):
+                    pass
+
+    def _finish_starting(self) -> None:
+        self._is_needed.set()
+        self._starter.join()
+
     def _quarto(self, project: Project, suffix: str, text: str, embeds: bool = False) -> "_Quarto":
         """One that was started for just this, or else a new one."""
         # A fixed name, because Quarto and Typst give meaning to some characters in one.
@@ -97,7 +113,7 @@ class Typesetter:
             arguments += ["--embed-resources"] if embeds else ["-M", "embed-resources:false"]
         variables = font_variables(text) if suffix == "pdf" else {}
         for quarto in self._started:
-            if quarto.is_waiting and quarto.settings == _settings(project, arguments, variables):
+            if quarto.is_unused and quarto.settings == _settings(project, arguments, variables):
                 return quarto
         self._started.append(_Quarto(project, arguments, variables, self.workspace))
         return self._started[-1]
@@ -151,7 +167,7 @@ class _Quarto:
         variables: Mapping[str, str],
         workspace: Workspace,
     ) -> None:
-        self.settings, self.is_waiting = _settings(project, arguments, variables), True
+        self.settings, self.is_unused = _settings(project, arguments, variables), True
         self._copy = Path(tempfile.mkdtemp(dir=workspace.scratch.folder))
         self._file = _without_text(project).copy_to(self._copy, arguments[0], "", WAIT_FOR_A_LINE)
         empty = json.dumps(as_notebook([], {})) if self._file.suffix == ".ipynb" else ""
@@ -177,14 +193,20 @@ class _Quarto:
                 bufsize=0,
             )
 
+    @property
+    def is_loading(self) -> bool:
+        return self.process.poll() is None and not (self._copy / ".waiting").exists()
+
     def release(self, project: Project, source: Source) -> None:
         project.copy_to(self._copy, self._file.name, "\n".join(source.shown), WAIT_FOR_A_LINE)
+        for name, picture in source.pictures.items():
+            self._file.with_name(name).write_bytes(picture)
         # Typst would print a traceback's colour codes.
         text = COLOURS_IN_JSON.sub("", source.text) if self.page.suffix == ".pdf" else source.text
         self._file.write_text(text, encoding="utf-8")
         modified = source.document.path.stat().st_mtime
         os.utime(self._file, (modified, modified))  # For `date: last-modified`.
-        self.is_waiting = False
+        self.is_unused = False
         assert self.process.stdin
         with suppress(OSError), self.process.stdin as gate:  # It may have failed already.
             gate.write(b"\n")

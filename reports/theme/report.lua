@@ -1,3 +1,7 @@
+-- Quarto's filters share this Lua, and would spend a quarter of their time on collecting garbage.
+collectgarbage("incremental", 1000)
+collectgarbage()
+
 local is_pdf = quarto.doc.is_format("typst")
 
 -- Typst ignores a div's class, so the byline is centred under the title here.
