@@ -13,9 +13,10 @@ TYPES = {".css": "text/css;charset=utf-8", ".js": "text/javascript;charset=utf-8
 TYPES |= {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif"}
 TYPES |= {".svg": "image/svg+xml", ".webp": "image/webp", ".woff": "font/woff"}
 ADDRESS = r"(?!data:|#)"
+ATTRIBUTES = r'(?:[^<>"]|"[^"]*+")*?'
 # Scripts and comments are matched whole, so that a tag quoted in one is left alone.
 LINKS = re.compile(
-    rf'(<(?:img|script|link)\b[^<>]*?\s(?:src|href)="){ADDRESS}([^"]+)'
+    rf'(<(?:img|script|link)\b{ATTRIBUTES}\s(?:src|href)="){ADDRESS}([^"]+)'
     r"|<script\b.*?</script>|<!--.*?-->",
     re.DOTALL,
 )
@@ -24,7 +25,8 @@ INSIDE = {
     ".js": re.compile(r'^(import .* from ")([^"]+)', re.MULTILINE),
 }
 STILL_LINKED = re.compile(
-    rf"""<(?!a\s)[a-z][^<>]*?\s(?:src|srcset|data-src|poster|data|(?:xlink:)?href)=["']?+{ADDRESS}"""
+    rf"<(?!a\s)[a-z]{ATTRIBUTES}\s(?:src|srcset|data-src|poster|data|(?:xlink:)?href)"
+    rf"""=["']?+{ADDRESS}"""
     rf"""|(?-i:url)\((?:["']|&quot;)?+{ADDRESS}|@import|inline-svg|="report_files/""",
     re.IGNORECASE,
 )
@@ -38,7 +40,7 @@ class _NotOurs(Exception):
 def embed_resources(page: Path) -> bool:
     """Rewrite the page. Returns False, with the page unchanged, if it would still need a file."""
     text = page.read_bytes().decode()
-    bare = LINKS.sub(lambda link: "<" if link[1] else link[0], PAYLOAD.sub("", text))
+    bare = LINKS.sub(lambda link: link[1] + "#" if link[1] else link[0], PAYLOAD.sub("", text))
     if STILL_LINKED.search(bare):
         return False
     try:

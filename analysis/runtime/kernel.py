@@ -101,7 +101,7 @@ def restore_types(namespace: dict[str, Any]) -> None:
 class _Watcher:
     def __init__(self, shell: Any) -> None:
         self._shell, self._evaluate = shell, shell.user_expressions
-        self._running = ""
+        self._running, self._loaded = "", 0
         self._cells: dict[str, str] = {}
         self._modules: dict[str, str | None] = {}
 
@@ -113,6 +113,11 @@ class _Watcher:
             self._cells[f"In[{result.execution_count}]"] = self._running
             if error := result.error_before_exec or result.error_in_exec:
                 self._note_failure(error)
+        if len(sys.modules) != self._loaded:
+            self._loaded = len(sys.modules)
+            self._note_modules()
+
+    def _note_modules(self) -> None:
         stage = private_stage()
         if stage and (new := {*map(str, users_modules())} - self._modules.keys()):
             self._modules |= {file: path_digest(Path(file)) for file in new}

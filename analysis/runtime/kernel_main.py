@@ -24,6 +24,7 @@ def main() -> None:
         with suppress(Exception):  # The cell that wants it will say what is wrong.
             importlib.import_module(name)
     gc.freeze()
+    gc.set_threshold(2000, 10, 100)  # Else the cells' imports bring on several full collections.
     gc.enable()
     app.start()
 
