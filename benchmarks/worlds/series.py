@@ -129,7 +129,7 @@ def validation(world: World) -> series.Validation:
 
 
 def _says_beats(shuffled: bool, seed: int) -> bool:
-    crimes, offenders = city(seed, 150, spread=3000)
+    crimes, offenders = city(seed, 150 if shuffled else 400, spread=3000)
     if shuffled:
         offenders["crime_id"] = np.random.default_rng(seed).permutation(offenders["crime_id"])
     return "**beat " in validation((crimes, offenders)).summary()

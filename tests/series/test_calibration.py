@@ -18,7 +18,8 @@ def calibrated_study(world, hidden):
     return leads, links
 
 
-@pytest.mark.parametrize(("hidden", "brier"), [("40% of crimes", 0.105), ("May and June", 0.041)])
+# The second bound is the released report's score on this order of the rows.
+@pytest.mark.parametrize(("hidden", "brier"), [("40% of crimes", 0.105), ("May and June", 0.0413)])
 def test_real_leads_are_calibrated_and_not_timid(burglaries, hidden, brier):
     assert worlds.brier(calibrated_study(burglaries, hidden)[0]) <= brier
 

@@ -111,3 +111,9 @@ def test_series_at_one_point_in_one_night_are_doubted_and_come_last():
     numbers, figures = posterior.frame.set_index("crime")["bayesian_series"], posterior.figures()
     assert figures["perhaps_one_event"] == 3 and "3 may be one event" in posterior.headline()
     assert numbers[twice["crime_id"]].min() == figures["series"] - 2 > 5
+
+
+def test_a_file_of_months_sorted_by_place_holds_no_series():
+    table = worlds.busy_corners(0, 1200)
+    table = table.assign(date=table["date"].str[:7]).sort_values(["date", "X"])
+    assert not without_offenders(table)[0].figures()["found"]

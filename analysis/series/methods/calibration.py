@@ -66,6 +66,10 @@ def calibrate(
         belief = _weigh_shares(ratios, first_groups, matched, capped)
         levels = [CAUTION, 0.5, 0.025, 0.975]
         taken, share, low, high = np.quantile(SHARES, levels, weights=belief, method="inverted_cdf")
+        if not capped:
+            # At even odds beforehand, the unsolved crimes are simply like the solved ones.
+            as_solved = np.interp(matched.solved_share, SHARES, belief)
+            taken += (matched.solved_share - taken) * as_solved / (as_solved + belief.mean())
         taken = max(taken, 1 / (len(ratios) + 2))  # No sample can show that the share is nil.
     else:
         taken = expit(logit(matched.solved_share) + scorer.prior_shift)

@@ -83,11 +83,13 @@ def weigh_links(unsolved: Unsolved) -> Links:
 
 
 def _describe_series(unsolved: Unsolved, pairs: pd.DataFrame, leader: np.ndarray) -> pd.DataFrame:
-    """Series are ranked by the true links that they are expected to hold. A link within a day at
-    one point hardly counts there, since it may be one event that was reported twice."""
+    """Series are ranked by the true links that they are expected to hold. A link at one point
+    and date hardly counts there, since it may be one event that was reported twice."""
     inside, order = pairs[leader[pairs["earlier"]] == leader[pairs["later"]]], unsolved.line.order
-    evidence = measure(unsolved.line.crimes, order[inside["earlier"]], order[inside["later"]])
-    apart = ~((evidence[:, SPATIAL] < ONE_POINT_KM) & (evidence[:, TEMPORAL] < 1))
+    crimes, earlier, later = unsolved.line.crimes, order[inside["earlier"]], order[inside["later"]]
+    evidence = measure(crimes, earlier, later)
+    at_once = (evidence[:, TEMPORAL] < 1) | (crimes.days[earlier] == crimes.days[later])
+    apart = ~(at_once & (evidence[:, SPATIAL] < ONE_POINT_KM))
     expected, expected_apart = (
         np.bincount(leader[inside["later"]], inside["probability"] * counted, len(leader))
         for counted in (True, apart)

@@ -7,6 +7,7 @@ the farther ones only roughly. So each list thins out, and its weights make up f
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
 from analysis.series.methods.measuring import measure
@@ -50,9 +51,17 @@ class Neighbourhoods:
         for start in np.unique(line.first[self.placed]).tolist():
             members = start + np.flatnonzero(self.placed[start : line.end[start]])
             self.levels[start] = [(members, KDTree(self.points[members]))]
+            members = self._side_by_side(*self.levels[start][0])
             while len(members) > NEAREST:
                 members = members[::THINNING]
                 self.levels[start].append((members, KDTree(self.points[members])))
+
+    def _side_by_side(self, members: np.ndarray, tree: KDTree) -> np.ndarray:
+        """In order of place and then MO, so that thinning leaves each corner its true share."""
+        members = members[tree.indices]
+        spots = pd.factorize(self.points[members, 0] + 1j * self.points[members, 1])[0]
+        cells = self.line.crimes.packed.cells[self.line.order[members]]
+        return members[np.lexsort((*cells.T, spots))]
 
     def around(self, rows: np.ndarray) -> Partners:
         """The other crimes, at any time. The weights add up to 1, or to 0 with no place."""

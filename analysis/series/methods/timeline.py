@@ -41,7 +41,9 @@ class Timeline:
 
 def arrange(crimes: Crimes, chosen: np.ndarray, by_kind: bool = True) -> Timeline:
     middles, kinds = crimes.packed.geometry[chosen, MIDDLE], crimes.kinds[chosen] * by_kind
-    ranked = np.lexsort((middles, kinds))
+    # A file sorted by place within each day would pass off neighbours as followers.
+    tie_breaks = np.random.default_rng(0).permutation(len(chosen))
+    ranked = np.lexsort((tie_breaks, middles, kinds))
     middles, kinds = middles[ranked], kinds[ranked]
     first, end = kinds.searchsorted(kinds, "left"), kinds.searchsorted(kinds, "right")
     earliest = first.copy()

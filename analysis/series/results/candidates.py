@@ -98,7 +98,7 @@ class Candidates(Result):
             return self.headline()
         estimate = prose(
             "Judging by their leads, {share:.0%} of these crimes are known offenders' work (95% "
-            "interval {range}); of solved crimes treated alike, {solved:.0%} were. To be safe the "
+            "interval {range}); of solved crimes treated alike, {solved:.0%} were. Allowing for doubt, the "
             "probabilities take it to be {taken:.0%}. {caution}",
             share=chances.known_share,
             range=interval(*chances.interval, ".0%"),

@@ -20,6 +20,7 @@ from analysis.display import (
     prose,
     shorten,
 )
+from analysis.display.recall import recalled
 from analysis.series.methods.clusters import join_clusters, usual_cut
 from analysis.series.methods.unsolved import Unsolved, average_linkage
 from analysis.series.results.facts import some_ids
@@ -77,6 +78,7 @@ class Clusters(Result):
         caption = "The hierarchy's series with the highest mean score over their pairs."
         return Table(frame, caption, {"Mean score": ".1f"}) if rows else NO_SERIES
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         """The dendrogram of the strongest series of one offence."""
         if not self.frame["series"].count():

@@ -20,6 +20,7 @@ from analysis.display import (
     new_plot,
     prose,
 )
+from analysis.display.recall import recalled
 from analysis.series.data.crimes import Crimes
 from analysis.series.methods.hotspots import Density, map_background
 from analysis.series.methods.unsolved import Unsolved
@@ -57,6 +58,7 @@ class HotSpots(Result):
         peaks = self.density.peaks.set_axis(names, axis=1)
         return Table(peaks, "The background's highest peaks.", formats)
 
+    @recalled
     def plot(self, series: Sequence[np.ndarray] = ()) -> Plot:
         """The map, with the crimes of each of `series` marked by its number."""
         density, unit = self.density, self.crimes.unit

@@ -18,6 +18,7 @@ from analysis.display import (
     series_style,
     shorten,
 )
+from analysis.display.recall import recalled
 from analysis.series.data.crimes import Crimes
 from analysis.series.data.known import KnownSeries
 from analysis.series.methods.hawkes import Trigger
@@ -94,6 +95,7 @@ class Models(Result):
         caption = f"{table.caption} Strength is a link's mean log Bayes factor, by naive Bayes."
         return Table(frame, caption, {**table.formats, "Strength": "z.2f"})
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         """Each model's curve for each variable."""
         if not self.fitted:

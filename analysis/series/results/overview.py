@@ -21,6 +21,7 @@ from analysis.display import (
     new_plot,
     prose,
 )
+from analysis.display.recall import recalled
 from analysis.series.data.crimes import Crimes
 from analysis.series.data.known import KnownSeries
 from analysis.series.methods.hotspots import far_off
@@ -102,6 +103,7 @@ class Overview(Result):
             frame, "The audit. These crimes are kept, and what is missing counts neither way."
         )
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         """The crimes over time."""
         far = far_off(self.crimes.days)

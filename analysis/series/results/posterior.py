@@ -91,7 +91,7 @@ class Posterior(Result):
             crimes=figures["crimes"],
             links=count(figures["likely_links"], "link"),
             doubt=f"Of the series, {doubtful:,} may be one event reported more than once, at one "
-            "point within a day." * bool(doubtful),
+            "point and date." * bool(doubtful),
             size=first["Crimes"],
             offence=first["Offence"] and prose(" ({offence})", offence=first["Offence"]),
             dates=first["Dates"] or "at an unknown time",

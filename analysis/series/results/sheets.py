@@ -21,6 +21,7 @@ from analysis.display import (
     prose,
     shorten,
 )
+from analysis.display.recall import recalled
 from analysis.series.data.crimes import Crimes
 from analysis.series.data.geometry import KM_PER_UNIT, km_per_unit
 from analysis.series.results.facts import dates_of
@@ -80,6 +81,7 @@ class CaseSheet(Result):
         frame = pd.DataFrame(columns)
         return Table(frame.loc[:, (frame != "").any()], f"{self.title}: the crimes.")
 
+    @recalled
     def plot(self) -> Plot:
         """A small map and a timeline, numbered as in the table."""
         caption = f"{self.title}: where and when. Grey dots are other crimes."

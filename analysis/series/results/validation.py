@@ -20,6 +20,7 @@ from analysis.display import (
     series_style,
 )
 from analysis.display.curves import draw_roc
+from analysis.display.recall import recalled
 from analysis.series.data.crimes import Crimes
 from analysis.series.data.known import KnownSeries
 from analysis.series.methods.fitting import ADDITIVE
@@ -106,6 +107,7 @@ class Validation(Result):
         formats = dict.fromkeys(frame, ".1%") | {"AUC": ".3f"}
         return Table(frame.reset_index(names="Method"), caption, formats)
 
+    @recalled
     def plot(self) -> Plot:
         """Series found by rank, and links found against false positives."""
         held_out, by_rank = self.held_out, self.held_out.found_by_rank()
