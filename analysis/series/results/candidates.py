@@ -98,8 +98,8 @@ class Candidates(Result):
             return self.headline()
         estimate = prose(
             "Judging by their leads, {share:.0%} of these crimes are known offenders' work (95% "
-            "interval {range}); of solved crimes treated alike, {solved:.0%} were. Allowing for doubt, the "
-            "probabilities take it to be {taken:.0%}. {caution}",
+            "interval {range}); of solved crimes treated alike, {solved:.0%} were. Allowing for "
+            "doubt, the probabilities take it to be {taken:.0%}. {caution}",
             share=chances.known_share,
             range=interval(*chances.interval, ".0%"),
             solved=chances.solved_share,
@@ -209,7 +209,7 @@ class Candidates(Result):
             size=count(len(others), "crime"),
             part=f", of which {len(shown)} are shown" * (len(shown) < len(others)),
         )
-        title = f"Lead {number}: {lead['crime']} and {in_words(known.offenders[series], most=3)}"
+        title = f"Lead {number}: {lead['crime']} to {in_words(known.offenders[series], most=3)}"
         members = in_time_order(crimes, np.r_[crime, shown])
         return CaseSheet(crimes, title, finding, reasons, members, crime)
 

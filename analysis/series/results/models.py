@@ -103,8 +103,10 @@ class Models(Result):
         caption = "Each variable's log Bayes factor. Above zero it favours a link."
         alt = "A panel for each variable, with a line or a marker for each model."
         evidence = self.pairs.sample.X
-        measured = [name for name in AXES if name in evidence and evidence[name].notna().any()]
-        with new_panels(caption, alt, max(len(measured) + bool(self.mo), 1)) as plot:
+        measured = [name for name in AXES if name in evidence and evidence[name].std() > 1e-6]
+        with new_panels(
+            caption, alt, max(len(measured) + bool(self.mo), 1), row_height=1.35
+        ) as plot:
             for ax, name in zip(plot.axes, measured, strict=False):
                 self._draw_curves(ax, name)
             if self.mo:

@@ -96,14 +96,18 @@ class CaseSheet(Result):
         return plot
 
     def _mark(self, ax: Any, points: np.ndarray) -> None:
-        """Crimes at one spot share a label."""
+        """Crimes too close for a label each share one."""
         is_unsolved = self.members == self.unsolved
         ax.plot(*points[~is_unsolved].T, "o", color=PALETTE[0])
         ax.plot(*points[is_unsolved].T, "*", color=PALETTE[6], markersize=9)
         low, high = np.array([ax.get_xlim(), ax.get_ylim()]).T
-        spots = pd.DataFrame(((points - low) / (high - low) * (14, 9)).round()).dropna()
-        for rows in spots.groupby([0, 1]).groups.values():
-            label = ",".join(str(row + 1) for row in rows)
+        # In units of about a label's width and height.
+        spots, unnamed = (points - low) / (high - low) * (14, 11), ~np.isnan(points).any(axis=1)
+        while unnamed.any():
+            near = (np.abs(spots - spots[unnamed.argmax()]) < 1).all(axis=1)
+            rows = np.flatnonzero(unnamed & near)
+            unnamed[rows] = False
+            label = ",".join(map(str, rows + 1))
             ax.annotate(label, points[rows[0]], (4, 3), textcoords="offset points", size=7)
 
     def _draw_map(self, ax: Any) -> None:
