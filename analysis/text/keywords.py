@@ -52,10 +52,6 @@ class Features:
         counts, width = self.terms.counts[rows], self.vectors.shape[1]
         return _fill_slots(counts.indptr, counts.indices, self.slot, self.score, k, width)
 
-    def by_category(self) -> np.ndarray:
-        """Each text's best score in each category."""
-        return np.maximum.reduceat(self.vectors, [at.start for at in self.dictionary.spans], axis=1)
-
     def filled(self, row: int) -> list[tuple[int, int, float]]:
         """The term, slot and score behind each filled slot of one text, best first."""
         terms = self.terms.of(row)

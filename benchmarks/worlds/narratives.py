@@ -186,7 +186,7 @@ TRIALS = [
             "same method",
             partial(nearest_has_same_method, habit),
             30,
-            1,
+            4,
             at_least=0.95,
         )
         for habit, world in WORLDS.items()

@@ -140,6 +140,12 @@ def test_phones_and_addresses_are_masked(secret):
     assert mask(f"On 2019-12-06 call {secret}, room 121") == f"On 2019-12-06 call {MASK}, room 121"
 
 
+def test_a_keyword_counts_toward_its_own_category_only(minilm, index_of):
+    index = index_of(["a theft", "an identity theft", "a revolver", "a walk"], minilm)
+    shares = narratives.profile(index.incidents, index.features).shares.iloc[0]
+    assert shares[shares > 0].to_dict() == {"theft": 0.5, "fraud": 0.25, "weapons": 0.25}
+
+
 def test_only_standing_matches_are_marked(index_of):
     index = index_of(["No gun. A stun\ngun & a KNIFE"])
     marked = narratives.explain(index.incidents, index.features, quotes=True).marked

@@ -13,8 +13,11 @@ EVERY = "All incidents"
 
 def matched_categories(features: Features) -> pd.DataFrame:
     """For each text and category, whether a term matches a keyword."""
-    names = list(features.dictionary.categories)
-    return pd.DataFrame(features.by_category() >= MATCH, columns=names)
+    # A keyword speaks for its own categories only: "theft" is near "identity theft", but no fraud.
+    is_keyword = (features.score == 1).any(axis=1, keepdims=True)
+    matches = features.score >= np.where(is_keyword, 1, MATCH)
+    found = features.terms.counts @ matches.astype(np.float32) > 0
+    return pd.DataFrame(found, columns=list(features.dictionary.categories))
 
 
 def term_scores(features: Features, text: int, quotes: bool) -> pd.DataFrame:
