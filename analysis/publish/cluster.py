@@ -12,12 +12,13 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from distributed import Client, KilledWorker
+from distributed.comm import get_address_host_port
 from joblib import Parallel, delayed
 from joblib._dask import DaskDistributedBackend
 
 from analysis.publish.batch import Batch, Outcome, surroundings
 from analysis.publish.cluster_worker import Order, carry_out, own_source
-from analysis.runtime.errors import InputError
+from analysis.runtime.errors import InputError, UsageError
 
 PATIENCE = 30  # Seconds to wait for the scheduler, and then for its first worker.
 AGAIN = "Running again redoes only the runs that are missing."
@@ -78,8 +79,12 @@ def attempt_on_cluster(
 def _connect(address: str) -> Iterator[Client]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # It logs tracebacks.
     try:
+        get_address_host_port(address)  # A client with a bad one hangs as it closes.
+    except (ValueError, NotImplementedError):
+        raise UsageError(f"--scheduler takes tcp://HOST:PORT, not {address!r}.") from None
+    try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, TypeError) as error:
         raise InputError(f"Can't reach a Dask scheduler at {address}: {error}") from None
     with client:
         try:

@@ -10,8 +10,9 @@ import time
 import psutil
 import pytest
 
+from analysis.publish.cluster import _connect
 from analysis.publish.cluster_worker import Order, carry_out, own_source
-from analysis.runtime.errors import InputError
+from analysis.runtime.errors import InputError, UsageError
 from tests.support import SCRIPTS, run
 
 DOCUMENT = """---
@@ -135,3 +136,9 @@ def test_a_run_that_dask_gives_up_ends_the_batch(folder, start):
         finally:
             batch.kill()
     assert batch.returncode == 1 and "when they died" in errors and "Traceback" not in errors
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:0/status", "127.0.0.1", "127.0.0.1:port"])
+def test_a_mistyped_address_is_refused_at_once(address):
+    with pytest.raises(UsageError, match="tcp://HOST:PORT"), _connect(address):
+        pass
