@@ -1,7 +1,6 @@
 """The narratives study: narratives.py [peer ranking stock search scale word2vec]
 
-Two more take several minutes: `whole` renders a report on the long narratives, and `estimates`
-compares estimated sentence vectors with those that the model reads.
+`whole`, which takes several minutes, renders a report on the long narratives.
 """
 
 import csv
@@ -93,10 +92,10 @@ def ranking() -> None:
             index = replace(index, incidents=replace(incidents, rows=rest))
 
 
-def index_of(table: pd.DataFrame, exact: bool = False) -> narratives.Index:
+def index_of(table: pd.DataFrame) -> narratives.Index:
     incidents, model = narratives.load(table), narratives.load_model()
     features = narratives.keyword_vectors(incidents.texts, narratives.read_dictionary(), model)
-    return narratives.build_index(incidents, features, exact=exact)
+    return narratives.build_index(incidents, features)
 
 
 def precision_of(index: narratives.Index) -> float:
@@ -127,15 +126,6 @@ def search(rows: int = 100_000) -> None:
     name = f"every pair, scaled from {len(sample):,} texts,"
     show_ratios(f"Ten nearest of {len(vectors):,} texts", ours.wall, {name: 50 * plain.wall})
     print(f"  share of the exact ten found: {(found[0] >= found[1][:, -1:] - 2e-5).mean():.4f}")
-
-
-def estimates(rows: int = 60_000) -> None:
-    with scratch():
-        estimated, read = (index_of(campus_like(rows), exact) for exact in (False, True))
-        same = estimated.similar().merge(read.similar(), on=["incident", "match"])
-        for index in (estimated, read):
-            print(f"Precision at 10, {index.figures()['meaning']}: {precision_of(index):.3f}")
-        print(f"  share of the ten that are the same: {len(same) / len(read.similar()):.3f}")
 
 
 def write_large_corpus(path: Path) -> None:
@@ -192,6 +182,6 @@ def word2vec() -> None:
 
 if __name__ == "__main__":
     usual = {part.__name__: part for part in (peer, ranking, stock, search, scale, word2vec)}
-    parts = usual | {"whole": lambda: scale(whole=True), "estimates": estimates}
+    parts = usual | {"whole": lambda: scale(whole=True)}
     for name in sys.argv[1:] or usual:
         parts[name]()

@@ -40,7 +40,7 @@ ID_ENDING = "(unique)?(id|no|num|nbr|number|key|ref|reference|#)"
 OFFENCE = "offen[cs]es?|crimes?|incident|nibrs|ucr|charge|delito"
 KIND = "type|category|group|class|classification|desc|description|name|literal|text"
 ID_PATTERNS = (
-    f"(incident|crime|case|event|occurrence|complaint)(report)?{ID_ENDING}",
+    f"(incident|crime|case|event|occurrence|complaint)(report|case)?{ID_ENDING}",
     f"(report|offen[cs]e|call|cad|arrest){ID_ENDING}|reference|ref",
 )
 

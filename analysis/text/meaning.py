@@ -13,7 +13,7 @@ from analysis.text.sentences import SentenceModel
 from analysis.text.vectors import unit_rows
 
 # The model reads about a million characters in twelve seconds of one core.
-MAX_READ_TEXTS, MAX_READ_CHARACTERS, SAMPLE_CHARACTERS = 40_000, 30_000_000, 2_000_000
+MAX_READ_CHARACTERS, SAMPLE_CHARACTERS = 30_000_000, 2_000_000
 DIRECTIONS, RIDGE = 64, 0.3
 # A few texts say little about what is usual, so their mean is shrunk as if by this many zeros.
 SHRINKAGE = 100
@@ -64,8 +64,7 @@ def fit_meaning(texts: pd.Series, features: Features, exact: bool) -> tuple[Mean
     """A corpus's way of reading, and its own texts as that reads them."""
     method = SENTENCES if isinstance(features.model, SentenceModel) else WORDS
     characters = int(texts.str.len().sum())
-    is_large = len(texts) > MAX_READ_TEXTS or characters > MAX_READ_CHARACTERS
-    if method == SENTENCES and is_large and not exact:
+    if method == SENTENCES and characters > MAX_READ_CHARACTERS and not exact:
         sample = np.arange(0, len(texts), -(-characters // SAMPLE_CHARACTERS))
         meaning = _learn_estimates(texts, features, sample)
         return meaning, meaning.read(texts, features)

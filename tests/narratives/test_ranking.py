@@ -56,7 +56,7 @@ def test_vectorize_gives_the_reports_scores(sample, index_of):
 
 def test_estimated_meanings_rank_nearly_as_well(sample, minilm, index_of, monkeypatch):
     read = index_of(sample["text"], minilm, label=sample["label"].tolist())
-    monkeypatch.setattr(meaning, "MAX_READ_TEXTS", 100)
+    monkeypatch.setattr(meaning, "MAX_READ_CHARACTERS", 100)
     monkeypatch.setattr(meaning, "SAMPLE_CHARACTERS", 25_000)
     # The patched limits are not in the cache's key, and the weights are.
     weights = {"meaning": 0.41, "wording": 0.3, "keywords": 0.2, "opening": 0.1}

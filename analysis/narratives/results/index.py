@@ -95,7 +95,7 @@ def build_index(
     weights : mapping
         The weights of meaning, wording, keywords and opening. With no model, meaning gets none.
     exact : bool
-        Whether to have the model read every text, even past 40,000 texts or 30 million characters.
+        Whether to have the model read every text, even past 30 million characters.
 
     Returns
     -------
