@@ -221,7 +221,6 @@ TRIALS += [
         "said",
         partial(_without_offenders, busy_corners, "raised"),
         200,
-        10,
         at_most=0.05,
     ),
     Trial(

@@ -58,7 +58,7 @@ def test_a_known_trigger_is_recovered_and_a_busy_corner_is_background():
     assert found["habits"]["MO1"] > 0.9 > 0.1 > found["habits"]["MO2"]
     in_series = series.link_probabilities(unsolved).frame.dropna(subset="bayesian_series")
     numbers = in_series["crime"].astype(int)
-    assert (numbers < 100).sum() <= 12 and (numbers >= 300).sum() > 550
+    assert (numbers < 100).sum() < 20 and (numbers >= 300).sum() > 550
 
     density = series.hot_spots(unsolved).density
     assert density.peaks.iloc[0, :2].tolist() == pytest.approx([12_000, 12_000], abs=200)

@@ -47,6 +47,8 @@ class Neighbourhoods:
     def __init__(self, line: Timeline) -> None:
         self.line, self.points = line, line.crimes.packed.geometry[line.order, :3]
         self.placed = ~np.isnan(self.points[:, 0])
+        places = pd.DataFrame(np.c_[line.first, self.points])
+        self.spots = places.groupby(list(places), dropna=False).ngroup().to_numpy()
         self.levels: dict[int, list[tuple[np.ndarray, KDTree]]] = {}
         for start in np.unique(line.first[self.placed]).tolist():
             members = start + np.flatnonzero(self.placed[start : line.end[start]])
@@ -59,7 +61,7 @@ class Neighbourhoods:
     def _side_by_side(self, members: np.ndarray, tree: KDTree) -> np.ndarray:
         """In order of place and then MO, so that thinning leaves each corner its true share."""
         members = members[tree.indices]
-        spots = pd.factorize(self.points[members, 0] + 1j * self.points[members, 1])[0]
+        spots = pd.factorize(self.spots[members])[0]
         cells = self.line.crimes.packed.cells[self.line.order[members]]
         return members[np.lexsort((*cells.T, spots))]
 
@@ -78,5 +80,9 @@ class Neighbourhoods:
                 weights[own[:, None], level, ranks] = THINNING**level
         others, weights = (each.reshape(len(rows), depth * NEAREST) for each in (others, weights))
         weights[others == rows[:, None]] = 0
+        # Thinning would miscount a busy corner, and by the same amount for each of its crimes.
+        here = (weights > 0) & (self.spots[others] == self.spots[rows, None])
+        others_here = np.bincount(self.spots)[self.spots[rows]] - 1
+        weights = np.where(here, (others_here / here.sum(axis=1).clip(1))[:, None], weights)
         shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)
         return partners(self.line, rows, others, shares)
