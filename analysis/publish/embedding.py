@@ -17,7 +17,7 @@ ATTRIBUTES = r'(?:[^<>"]|"[^"]*+")*?'
 # Scripts and comments are matched whole, so that a tag quoted in one is left alone.
 LINKS = re.compile(
     rf'(<(?:img|script|link)\b{ATTRIBUTES}\s(?:src|href)="){ADDRESS}([^"]+)'
-    r"|<script\b.*?</script>|<!--.*?-->",
+    r"|(<script\b[^>]*>).*?</script>|<!--.*?-->",
     re.DOTALL,
 )
 INSIDE = {
@@ -27,7 +27,7 @@ INSIDE = {
 STILL_LINKED = re.compile(
     rf"<(?!a\s)[a-z]{ATTRIBUTES}\s(?:src|srcset|data-src|poster|data|(?:xlink:)?href)"
     rf"""=["']?+{ADDRESS}"""
-    rf"""|(?-i:url)\((?:["']|&quot;)?+{ADDRESS}|@import|inline-svg|="report_files/""",
+    rf"""|\b(?-i:url)\((?:["']|&quot;)?+{ADDRESS}|@import|inline-svg|="report_files/""",
     re.IGNORECASE,
 )
 PAYLOAD = re.compile(r"base64,[A-Za-z0-9+/=]+")
@@ -40,7 +40,7 @@ class _NotOurs(Exception):
 def embed_resources(page: Path) -> bool:
     """Rewrite the page. Returns False, with the page unchanged, if it would still need a file."""
     text = page.read_bytes().decode()
-    bare = LINKS.sub(lambda link: link[1] + "#" if link[1] else link[0], PAYLOAD.sub("", text))
+    bare = LINKS.sub(lambda at: f"{at[1]}#" if at[1] else at[3] or "", PAYLOAD.sub("", text))
     if STILL_LINKED.search(bare):
         return False
     try:

@@ -110,6 +110,7 @@ def _place(path: Path, places: list[Path]) -> None:
 
 def _merged_by_quarto(document: Document, folder: Path) -> dict[str, Any]:
     root, quarto = document.root, find_quarto()
+    shutil.rmtree(folder, ignore_errors=True)  # A preview asks again.
     files = [*root.glob("_quarto*"), *root.glob("_environment*"), *root.glob("_extensions/**/*")]
     for config in root.glob("_quarto*"):
         files += mentioned_files(config.read_text("utf-8", "replace"), root)

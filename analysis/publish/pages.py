@@ -27,7 +27,7 @@ from analysis.publish.notebook import Source, as_notebook
 from analysis.publish.options import pdf_options
 from analysis.publish.replay import stamps
 from analysis.publish.route import Route
-from analysis.publish.styles import Styles
+from analysis.publish.styles import Styles, styles_key
 from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto
 from analysis.publish.workspace import Workspace, stop
 from analysis.runtime.cache import NOTEBOOKS
@@ -154,7 +154,8 @@ def _without_text(project: Project) -> Project:
 def _settings(project: Project, arguments: list[str], variables: Mapping[str, str]) -> list[Any]:
     """All that Quarto may have read by the time that it waits."""
     files = stamps(_without_text(project).resources())
-    return [arguments, variables, project.config, files, pdf_options(project.document)]
+    chosen = project.config, pdf_options(project.document), styles_key(project)
+    return [arguments, variables, chosen, files]
 
 
 class _Quarto:

@@ -29,7 +29,7 @@ class Styles:
     """Puts what is known of a project's theme into a `copy` of it. Quarto needs the `variables`."""
 
     def __init__(self, project: Project, copy: Path) -> None:
-        self._copy, self._key = copy, _key(project)
+        self._copy, self._key = copy, styles_key(project)
         self._known: dict[str, bytes] = (look_up(self._key) if self._key else None) or {}
         for folder in FOLDERS:
             (copy / folder).mkdir(parents=True, exist_ok=True)
@@ -51,7 +51,7 @@ class Styles:
             keep(self._key, {name: path.read_bytes() for name, path in files.items()})
 
 
-def _key(project: Project) -> str | None:
+def styles_key(project: Project) -> str | None:
     """None if a style sheet of the user's loads another, which Sass's input wouldn't show."""
     sheets = [path for path in project.resources() if path.suffix in (".scss", ".sass")]
     if any(LOADS_FILES.search(path.read_text("utf-8", "replace")) for path in sheets):

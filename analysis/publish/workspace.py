@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
@@ -66,6 +67,9 @@ class Workspace:
     def stop_kernel(self) -> None:
         if self.kernel:
             stop(self.kernel)
+            if sys.platform != "win32":
+                with suppress(OSError):  # The workers of a kernel that has crashed.
+                    os.killpg(self.kernel.pid, signal.SIGKILL)
 
 
 def stop(process: "subprocess.Popen[Any]") -> None:

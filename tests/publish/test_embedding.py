@@ -35,6 +35,7 @@ def unpacked(text):
 
 def test_files_and_the_files_that_they_name_go_inside(page):
     kept = '<a href="other.html">&lt;img src="a.png"&gt;</a>'
+    kept += """<script>show('<img src="b.png">', "url(c)")</script>"""
     page.write_text(
         '<script src="report_files/main.js" type="module"></script>'
         f'<link href="report_files/icons.css"><img alt="A > B" src="a%20map.png">{kept}'
@@ -55,6 +56,7 @@ def test_files_and_the_files_that_they_name_go_inside(page):
         '<video title="a > b" src="a.mp4">',
         '<img src="a map.png" srcset="a.png 2x">',
         '<link href="own.css">',
+        "<script src='own.js'></script>",
         '<video src="a.mp4">',
         '<object data="a.pdf">',
         '<p style="background: url(a.png)">',

@@ -72,12 +72,13 @@ class _Drafts:
             self._make(watch)
         except _Overtaken:
             return None
-        except (CasebriefError, OSError) as error:
-            print(f"Error: {error}", file=sys.stderr, flush=True)
-            self._screen.tell(step="", error=str(error), warnings=[])
+        except Exception as error:  # A half-typed document must not end the preview.
+            message = str(error) if isinstance(error, CasebriefError | OSError) else repr(error)
+            print(f"Error: {message}", file=sys.stderr, flush=True)
+            self._screen.tell(step="", error=message, warnings=[])
             # The cure may be a missing file, or a module that couldn't be imported.
             watch.add([folder, *folder.glob("[!.]*/"), *folder.glob("[!.]*/*.py")])
-        with suppress(CasebriefError, OSError):
+        with suppress(Exception):  # It is on the page already.
             watch.add(files_in_code(self._document))
             watch.add(named_files(self._document, self._values))
         return watch
@@ -85,7 +86,7 @@ class _Drafts:
     def _typed_files(self) -> list[Path]:
         path, root = self._document.path, self._document.root
         included = [block.file for block in self._document.blocks]
-        return [path, *included, root / "_quarto.yml", *root.glob("_quarto*")]
+        return [path, *included, root / "_quarto.yml", *root.glob("*.y*ml")]
 
     def _make(self, watch: Watch) -> None:
         self._screen.tell(step="Reading", share=None, error="")
@@ -145,7 +146,7 @@ class _Drafts:
         try:
             with repeating(stop_if_edited):
                 return route.run(workspace, show_progress, count)
-        except CasebriefError:
+        except Exception:
             if overtaken:
                 raise _Overtaken from None
             raise

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, count, listing, new_plot, prose
+from analysis.display.recall import recalled
 from analysis.incidents import page
 from analysis.recidivism.data.cohorts import Cohort
 from analysis.recidivism.data.records import NEEDS, OLDEST, YOUNGEST, Records, as_dates
@@ -123,6 +124,7 @@ class Audit(Result):
         caption = f"From rows to cohorts. Follow-up ends on {as_dates(first.end)}."
         return Table(pd.DataFrame(steps, columns=["Step", "Count"]), caption)
 
+    @recalled
     def plot(self) -> Plot:
         """The rows in each month."""
         caption = "Rows in each month. The dashed line is the end of follow-up."

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, prose
+from analysis.display.recall import recalled
 from analysis.recidivism.data.records import as_dates
 from analysis.recidivism.methods import designs
 from analysis.recidivism.methods.scores import Scores, nested
@@ -118,6 +119,7 @@ class NaiveDesign(Result):
         )
         return Table(frame, caption, {name: "+.3f" if "gain" in name else ".3f" for name in frame})
 
+    @recalled
     def plot(self) -> Plot:
         """A line from each sound result to the naive one."""
         caption = f"{self.cohort_name}: both designs. Guessing has an AUC of 0.5."

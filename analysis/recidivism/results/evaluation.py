@@ -9,6 +9,7 @@ import pandas as pd
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, prose
 from analysis.display.curves import draw_calibration
+from analysis.display.recall import recalled
 from analysis.models.arrays import Array
 from analysis.recidivism.methods import designs
 from analysis.recidivism.methods.scores import Scores
@@ -74,6 +75,7 @@ class Evaluation(Result):
         formats = {title: style for title, (*_, style) in FIT.items()}
         return Table(pd.DataFrame(rows, columns=["Features", "Model", *FIT]), caption, formats)
 
+    @recalled
     def plot(self) -> Plot:
         """Calibration, for each feature set and model."""
         caption = (

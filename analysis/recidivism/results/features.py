@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, Unavailable, listing, new_plot, prose
+from analysis.display.recall import recalled
 from analysis.recidivism.data.cohorts import Cohort
 from analysis.recidivism.methods import features as methods
 
@@ -65,6 +66,7 @@ class Features(Result):
         frame = pd.DataFrame({"Set": list(SETS.values()), "Features": contents})
         return Table(frame, "The four feature sets.")
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         """A histogram of each of the person's own measures."""
         if self.frame.empty:

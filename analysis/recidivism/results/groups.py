@@ -9,6 +9,7 @@ import pandas as pd
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, prose, shorten
 from analysis.display.curves import draw_calibration
+from analysis.display.recall import recalled
 from analysis.recidivism.methods.groups import FEWEST_IN_GROUP, compare_groups, widest_gap
 from analysis.recidivism.results.evaluation import Evaluation
 from analysis.recidivism.results.features import SETS
@@ -88,6 +89,7 @@ class GroupErrors(Result):
         groups = self.rates[self.rates["threshold"] == self.rates["threshold"].min()]
         return groups.assign(label=groups["column"] + ": " + groups["group"])
 
+    @recalled
     def plot(self) -> Plot:
         """Calibration in each column's largest groups."""
         columns = list(self.curves)[1:] or list(self.curves)

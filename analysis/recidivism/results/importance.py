@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, prose
+from analysis.display.recall import recalled
 from analysis.recidivism.methods.scores import HONEST, nested
 from analysis.recidivism.results.evaluation import Evaluation, NotModelled
 from analysis.recidivism.results.features import LABELS, SETS
@@ -43,6 +44,7 @@ class Importance(Result):
         frame = self.falls.replace({"set": SETS}).set_axis(names, axis=1)
         return Table(frame, "Permutation importance.", dict.fromkeys(names[3:], ".4f"))
 
+    @recalled
     def plot(self) -> Plot:
         """The falls in SELF and in NEIGHBOUR."""
         caption = (

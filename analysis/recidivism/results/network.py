@@ -6,6 +6,7 @@ from typing import Any
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, new_plot, prose
+from analysis.display.recall import recalled
 from analysis.recidivism.data.records import Records
 from analysis.recidivism.methods.network import PEOPLE_DRAWN, SIZES, Shape, describe_network
 from analysis.runtime.errors import InputError
@@ -67,6 +68,7 @@ class Network(Result):
         frame = self.shape.growth[::-step][::-1].set_axis(TITLES, axis=1).reset_index(names="Year")
         return Table(frame, "The network of all events up to each year's end.", {"Year": "d"})
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         """Degrees, component sizes and growth."""
         if not self.shape.parts:

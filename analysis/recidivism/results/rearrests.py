@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, count, prose, series_style
+from analysis.display.recall import recalled
 from analysis.recidivism.data.cohorts import Cohort
 from analysis.recidivism.methods import rearrests as methods
 
@@ -54,6 +55,7 @@ class Rearrests(Result):
         formats = {"Share": ".1%", "Median days": ",.0f"}
         return Table(pd.DataFrame(rows, columns=names), caption, formats)
 
+    @recalled
     def plot(self) -> Plot:
         """Kaplan-Meier curves, and the share re-arrested by year."""
         caption = (

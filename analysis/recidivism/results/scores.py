@@ -5,6 +5,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Table, interval, prose
+from analysis.display.recall import recalled
 from analysis.recidivism.methods.scores import HONEST, Scores
 from analysis.recidivism.results.features import SETS
 
@@ -45,6 +46,7 @@ def score_table(scores: Scores, caption: str) -> Table:
     return Table(pd.DataFrame(rows, columns=names), caption, {"AUC": ".3f", "Gain": "+.3f"})
 
 
+@recalled
 def gain_plot(panels: dict[str, Scores]) -> Plot:
     """The gains that use no future, in a panel under each title."""
     caption = (

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.display import Plot, Prose, Result, Table, count, new_plot, prose, series_style
+from analysis.display.recall import recalled
 from analysis.rules.methods.apriori import count_candidates
 from analysis.rules.methods.itemsets import Itemsets
 
@@ -31,6 +32,7 @@ class Levels(Result):
     def table(self) -> Table:
         return Table(self.frame, "Apriori's candidates at each level.")
 
+    @recalled
     def plot(self) -> Plot:
         with new_plot("Apriori's candidates by size.", "A line for each step.", height=2.4) as plot:
             sizes = self.frame[COLUMNS[0]].tolist()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, listing, prose
+from analysis.display.recall import recalled
 from analysis.rules.methods.itemsets import Itemsets
 from analysis.rules.methods.screening import Screening, screen
 from analysis.rules.methods.thresholds import Threshold, exact_share
@@ -83,6 +84,7 @@ class Discovery(Result):
         formats = {"Confidence": ".1%", "Lift": ".2f"}
         return Table(pd.DataFrame(shown), caption, formats) if len(best) else NO_RULE
 
+    @recalled
     def top_plot(self, top: int = 8) -> Plot | Unavailable:
         """The top rules' lifts, with their intervals."""
         best = self.kept.head(top)
@@ -131,6 +133,7 @@ class Discovery(Result):
             **self.screening.candidates.sort_values(["count", "confidence"]).iloc[-1],
         )
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         candidates = self.screening.candidates
         if candidates.empty:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, prose
+from analysis.display.recall import recalled
 from analysis.incidents.page import account
 from analysis.rules.data.baskets import Baskets
 from analysis.rules.data.events import SAME_INCIDENT
@@ -65,6 +66,7 @@ class Overview(Result):
         caption = "Placeholders: stamps that hold far more rows than comparable ones."
         return Table(heaps, caption, {"Share of rows": ".1%"})
 
+    @recalled
     def plot(self) -> Plot:
         by_kind = (
             self.shares.groupby("kind", sort=False).head(MOST_BARS).groupby("kind", sort=False)

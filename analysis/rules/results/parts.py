@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis import display
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, prose
+from analysis.display.recall import recalled
 from analysis.rules.methods.parts import Comparison, Retest, compare, retest_later
 from analysis.rules.results.discovery import NO_RULE, Discovery
 
@@ -40,6 +41,7 @@ class Years(Result):
         formats = dict.fromkeys(shown.columns[1:4], ".2f")
         return Table(shown, "The earlier years' top rules, tested on the later years.", formats)
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         panels = list(self.test.yearly.groupby("rule", sort=False))
         if not panels:
@@ -99,6 +101,7 @@ class PartComparison(Result):
         shown = shown.rename_axis("Part").reset_index()
         return Table(shown, f"The rules found in each {self.by} alone.", {"Lift": ".2f"})
 
+    @recalled
     def plot(self, top: int = 6) -> Plot | Unavailable:
         rules = self.comparison.differences.nsmallest(top)
         if rules.empty:

@@ -17,6 +17,7 @@ from analysis.display import (
     prose,
     shorten,
 )
+from analysis.display.recall import recalled
 from analysis.rules.data.baskets import Baskets
 from analysis.rules.data.choices import PLACES
 from analysis.rules.methods.places import MOST_PLACES, place_lifts
@@ -50,6 +51,7 @@ class PlacePeriods(Result):
         shown = self._wide("lift").rename_axis(self.word.capitalize()).reset_index()
         return Table(shown, self._caption, dict.fromkeys(shown.columns[1:], ".2f"))
 
+    @recalled
     def plot(self) -> Plot:
         lifts, starred = self._wide("lift"), (self._wide("q") <= RATE).to_numpy()
         shade = np.log(np.clip(lifts.to_numpy(), 0.5, 2))
