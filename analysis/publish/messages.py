@@ -17,6 +17,7 @@ COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 WARNING = re.compile(r"^\[?WARN(?:ING)?\]?(?: \(.*?\))?:? *(.*(?:\n {2,}\S.*)*)", re.MULTILINE)
 FILTERS_ERROR = re.compile(r"^ERROR: (.*(?:\.qmd|\.ipynb|\.md), (?:cell|line) \d.*|.*«.*»)$", re.M)
 TYPST = re.compile(r"\b(error|warning): (.*)\n *┌─ (.*):(\d+):\d+\n.*\n *\d+ │ [╭ ]*(.*)")
+QUOTED = re.compile(r"«(.+)»|crossref (@\S+)|citation (\S+) not|resource '?((?:\w+://)?[^\s':]+)")
 COPYS_LINE = re.compile(r"(?:In file )?\S*\breport\.qmd(?:\s*\(line |:)(\d+)(?:[^)\n]*\)|[:\d-]*)")
 COPYS_NAME = re.compile(r"\S*\breport\.(?:qmd|ipynb|typ|quarto_ipynb)\b(?::\d+)*")
 
@@ -102,7 +103,7 @@ def _located(text: str, document: Document, shown: Shown) -> str:
     if document.path.name != "report.qmd" or "In file" in text:
         text = COPYS_LINE.sub(lambda line: places[min(int(line[1]), len(places)) - 1], text)
     text = COPYS_NAME.sub(lambda _: document.path.name, text)
-    quoted = re.search(r"«(.+)»|crossref (@\S+)|citation (\S+) not|resource '?([^\s':]+)", text)
+    quoted = QUOTED.search(text)
     if quoted and not re.match(r".*, (cell|line) \d+", text):
         passage = next(filter(None, quoted.groups()))
         return f"{find_line(passage, document, shown) or document.path.name}: {text}"
