@@ -104,7 +104,7 @@ def a_kernel_runs_the_cells(folder: Path) -> None:
 
 
 def studies(_: Path) -> None:
-    for name in ("rules", "counties", "recidivism", "series", "linkage"):
+    for name in ("rules", "counties", "recidivism", "series", "linkage", "narratives"):
         run_study(name)
         print(f"  {name} ran", flush=True)
 
