@@ -35,13 +35,24 @@ class Tree(NamedTuple):
 class Ensemble(BaseEstimator):
     """A subclass's `fit` calls `_read` and then `_grow`. The kernels load when first needed."""
 
-    n_estimators: int
-    max_features: float | str | None
-    min_samples_split: int
-    min_samples_leaf: int
-    max_depth: int | None
-    random_state: int | None
-    n_jobs: int | None
+    def __init__(
+        self,
+        n_estimators: int = 500,
+        max_features: float | str | None = "sqrt",
+        min_samples_split: int = 11,
+        random_state: int | None = None,
+        n_jobs: int | None = -1,
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.min_samples_split = min_samples_split
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
 
     def _read(self, X: ArrayLike, y: ArrayLike, sample_weight: Any, y_numeric: bool) -> Array:
         """Check the settings and the data, keep the table and its weights, and return `y`."""

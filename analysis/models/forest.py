@@ -1,6 +1,6 @@
 """Random forests with ranger's conventions, for classes and for numbers."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,25 +54,6 @@ class Forest(ClassifierMixin, Ensemble):
     >>> Forest(20, random_state=0).fit(X, y).predict([[10], [45], [80]]).tolist()
     ['a', 'b', 'c']
     """
-
-    def __init__(
-        self,
-        n_estimators: int = 500,
-        max_features: float | str | None = "sqrt",
-        min_samples_split: int = 11,
-        random_state: int | None = None,
-        n_jobs: int | None = -1,
-        *,
-        max_depth: int | None = None,
-        min_samples_leaf: int = 1,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_features = max_features
-        self.min_samples_split = min_samples_split
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the trees. Whole weights up to 4 are copies of a row; others scale its say."""
@@ -128,13 +109,10 @@ class ForestRegressor(RegressorMixin, Ensemble):
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
     ) -> None:
-        self.n_estimators = n_estimators
-        self.max_features = max_features
-        self.min_samples_split = min_samples_split
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
+        limits: Any = {"max_depth": max_depth, "min_samples_leaf": min_samples_leaf}
+        super().__init__(
+            n_estimators, max_features, min_samples_split, random_state, n_jobs, **limits
+        )
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the trees. Whole weights up to 4 are copies of a row; others scale its say."""
