@@ -131,7 +131,7 @@ def _plot_calibration(bins: pd.DataFrame) -> Plot:
         "number of expected links; a calibrated model lies on the diagonal."
     )
     alt = "Observed share of links against predicted probability."
-    with new_plot(caption, alt, height=2.3) as plot:
+    with new_plot(caption, alt, height=2.1) as plot:
         draw_calibration(plot.ax, bins)
         plot.ax.set_box_aspect(0.8)
     return plot

@@ -18,7 +18,7 @@ def plot_distributions(groups: Mapping[str, pd.DataFrame]) -> Plot:
     alt = f"Cumulative distributions of five variables, and bars for three, of {both} pairs."
     shares, places = np.linspace(0, 1, 201), np.arange(len(MATCHES))
     distances = [name for name in PREDICTORS if name not in MATCHES]
-    with new_plot(caption, alt, rows=2, columns=3, height=3.5, sharey=True) as plot:
+    with new_plot(caption, alt, rows=2, columns=3, height=3.2, sharey=True) as plot:
         *curves, bars = plot.axes
         for index, (label, pairs) in enumerate(groups.items()):
             for ax, name in zip(curves, distances, strict=True):

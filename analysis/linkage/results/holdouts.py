@@ -100,7 +100,7 @@ class Holdouts(HeldOut, Result):
         """A panel of ROC curves for each model."""
         caption = f"The ROC curve of each of the {count(len(self.rows), 'hold-out')}, by model."
         alt = "A panel for each model, with a faint stepped ROC curve for every hold-out."
-        with new_plot(caption, alt, columns=len(self.probabilities), height=3.0) as plot:
+        with new_plot(caption, alt, columns=len(self.probabilities), height=2.5) as plot:
             for index, (name, repeats) in enumerate(self.probabilities.items()):
                 ax, colour = plot.axes[index], f"C{index * 6}"
                 for labels, p in zip(self.labels, repeats, strict=True):
