@@ -21,6 +21,10 @@ class _RecalledPlot(Plot):
     def __init__(self, draw: Callable[[], Plot], caption: str, alt: str, svg: str) -> None:
         vars(self).update(_draw=draw, _stored=svg, caption=caption, alt=alt)
 
+    def __repr__(self) -> str:
+        """IPython asks for this whenever it shows a plot, and `Plot`'s own would draw it."""
+        return f"Plot({self.caption!r})"
+
     @cached_property
     def _drawn(self) -> Plot:
         return vars(self)["_draw"]()

@@ -30,8 +30,9 @@ from analysis.publish.route import Route
 from analysis.publish.styles import Styles, styles_key
 from analysis.publish.toolchain import QUARTO_FORMATS, find_quarto
 from analysis.publish.workspace import Workspace, stop
-from analysis.runtime.cache import NOTEBOOKS
-from analysis.runtime.errors import CasebriefError, InputError
+from analysis.runtime.cache import NOTEBOOKS, keep, look_up
+from analysis.runtime.errors import InputError
+from analysis.runtime.fingerprint import fingerprint
 from analysis.runtime.paths import cache_dir
 from analysis.runtime.qmd import INLINE_CODE
 
@@ -47,6 +48,9 @@ class Typesetter:
     ) -> None:
         self.workspace, self.warnings = workspace, list[str]()
         self._route, self._formats = route, formats
+        # A page that we couldn't embed last time goes straight to Quarto's embedding.
+        self._embeds_key = fingerprint("embeds", str(project.document.path))
+        self._embeds = bool(look_up(self._embeds_key))
         self._started: list[_Quarto] = []
         self._is_needed = threading.Event()
         self._starter = threading.Thread(target=self._start_ahead, args=[project], daemon=True)
@@ -74,9 +78,7 @@ class Typesetter:
         self._route = route = route or self._route
         running = {}
         for suffix in self._formats:
-            running[suffix] = self._quarto(
-                project, suffix, source.text, embeds=bool(route.unhandled)
-            )
+            running[suffix] = self._quarto(project, suffix, source.text)
             running[suffix].release(project, source)
             # Formats render side by side, unless each runs the cells: those may write files.
             if route.unhandled and running[suffix].process.wait():
@@ -84,8 +86,10 @@ class Typesetter:
         pages = {}
         for suffix, quarto in running.items():
             page = self._finish(quarto, source)
-            if suffix == "html" and not route.unhandled and not embed_resources(page):
-                quarto = self._quarto(project, suffix, source.text, embeds=True)
+            if suffix == "html" and not (route.unhandled or self._embeds or embed_resources(page)):
+                self._embeds = True
+                keep(self._embeds_key, True)
+                quarto = self._quarto(project, suffix, source.text)
                 quarto.release(project, source)
                 page = self._finish(quarto, source)
             pages[source.document.name + page.suffix] = page
@@ -93,7 +97,7 @@ class Typesetter:
 
     def _start_ahead(self, project: Project) -> None:
         """One after the other, so that on two cores the kernel keeps one to itself."""
-        with suppress(CasebriefError, OSError):  # `pages` will meet it again.
+        with suppress(Exception):  # `pages` will meet it again.
             for suffix in () if self._route.unhandled else self._formats:
                 quarto = self._quarto(project, suffix, project.document.text)
                 while quarto.is_loading and not self._is_needed.wait(0.02):
@@ -103,13 +107,14 @@ class Typesetter:
         self._is_needed.set()
         self._starter.join()
 
-    def _quarto(self, project: Project, suffix: str, text: str, embeds: bool = False) -> "_Quarto":
+    def _quarto(self, project: Project, suffix: str, text: str) -> "_Quarto":
         """One that was started for just this, or else a new one."""
         # A fixed name, because Quarto and Typst give meaning to some characters in one.
         name = "report.ipynb" if self._route.resolved else "report.qmd"
         arguments = [name, "--to", QUARTO_FORMATS[suffix], "--output", f"report.{suffix}"]
         arguments += _execution_flags(self._route)
         if suffix == "html":
+            embeds = self._embeds or self._route.unhandled
             arguments += ["--embed-resources"] if embeds else ["-M", "embed-resources:false"]
         variables = font_variables(text) if suffix == "pdf" else {}
         for quarto in self._started:

@@ -1,5 +1,6 @@
 import matplotlib
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 from analysis import linkage
 from analysis.display import recall
@@ -35,3 +36,9 @@ def test_a_users_change_to_a_recalled_plot_is_shown_and_not_stored(drawings):
     changed.ax.set_title("Changed")
     assert "Changed" in changed.svg and "Changed" not in plain.svg
     assert plot(1, 3, 2, 4).svg == plain.svg
+
+
+def test_showing_a_recalled_plot_draws_nothing(drawings):
+    plot(1, 3, 2, 4)
+    shown, _ = DisplayFormatter().format(plot(1, 3, 2, 4))
+    assert "text/plain" in shown and len(drawings) == 1

@@ -70,7 +70,7 @@ def test_anything_else_is_left_to_pandoc(more, page):
     assert page.read_text() == text
 
 
-def test_an_edited_theme_shows_even_through_an_import(tmp_path):
+def test_an_edited_theme_shows_even_through_an_import_and_a_film_is_embedded(tmp_path):
     def page(own, part=""):
         (tmp_path / "own.scss").write_text(f"/*-- scss:rules --*/\n{own}")
         (tmp_path / "part.scss").write_text(part)
@@ -86,7 +86,10 @@ def test_an_edited_theme_shows_even_through_an_import(tmp_path):
     source.write_text(
         "---\ntitle: Styled\nformat: {html: {theme: [cosmo, own.scss]}}\n---\n\nText."
     )
+    (tmp_path / "clip.mp4").write_text("a film")
     offline = "/*-- scss:defaults --*/\n$web-font-path: false;"
     assert ".first-rule" in page(f".first-rule {{ top: 0 }}\n{offline}")
+    source.write_text(source.read_text() + '\n\n<video src="clip.mp4"></video>')
+    assert "data:video/mp4" in page(offline)
     for name in (".second-rule", ".third-rule"):
         assert name in page(f'@import "part.scss";\n{offline}', f"{name} {{ top: 0 }}")
