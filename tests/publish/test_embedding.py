@@ -76,7 +76,7 @@ def test_an_edited_theme_shows_even_through_an_import_and_a_film_is_embedded(tmp
         (tmp_path / "part.scss").write_text(part)
         written = render(source, formats=["html"], out=tmp_path / "out").files[0].read_text()
         return written + "".join(
-            map(unpacked_style, re.findall(r"text/css;[^,]*,([^\"]+)", written))
+            map(unpacked_style, re.findall(r"text/css;[^,]*base64,([^\"]+)", written))
         )
 
     def unpacked_style(payload):
@@ -89,7 +89,7 @@ def test_an_edited_theme_shows_even_through_an_import_and_a_film_is_embedded(tmp
     (tmp_path / "clip.mp4").write_text("a film")
     offline = "/*-- scss:defaults --*/\n$web-font-path: false;"
     assert ".first-rule" in page(f".first-rule {{ top: 0 }}\n{offline}")
-    source.write_text(source.read_text() + '\n\n<video src="clip.mp4"></video>')
-    assert "data:video/mp4" in page(offline)
     for name in (".second-rule", ".third-rule"):
         assert name in page(f'@import "part.scss";\n{offline}', f"{name} {{ top: 0 }}")
+    source.write_text(source.read_text() + '\n\n<video src="clip.mp4"></video>')
+    assert "data:video/mp4" in page(offline)
