@@ -1,20 +1,16 @@
 """One `quarto render` of the whole project, and every page as its reader gets it."""
 
 import json
-import os
-import shutil
 from itertools import combinations
 
 import pypdfium2
 import pytest
-from playwright.sync_api import sync_playwright
 
+from tests.publish.browser import chromium
 from tests.support import ROOT, copy_checkout, html_text, pdf_pages, run
 
 NAMES = sorted({path.stem for path in ROOT.glob("reports/*.qmd")})
 STUDIES = [name for name in NAMES if name != "index"]
-# Rendering is local, so Chromium has no reason to call home.
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture(scope="module")
@@ -27,11 +23,8 @@ def pages(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        (pytest.fail if os.getenv("CI") else pytest.skip)("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.mark.parametrize("name", STUDIES)

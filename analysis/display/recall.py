@@ -13,6 +13,7 @@ from analysis.runtime.paths import running_document
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Picture = tuple[str, str, str]
 
 
 class _RecalledPlot(Plot):
@@ -39,14 +40,18 @@ class _RecalledPlot(Plot):
         return self._drawn.svg if "_drawn" in vars(self) else self._stored
 
 
+def _picture(plot: Plot) -> Picture:
+    return plot.caption, plot.alt, plot.svg
+
+
 def recalled(draw: Callable[P, T]) -> Callable[P, T]:
     """In a render, keep the picture that one of our functions draws from its arguments.
 
     Parameters
     ----------
     draw : callable
-        A function or a method that returns a `Plot`, or `Unavailable`. Its arguments are hashed
-        each time, `self` included. If they hold a user's code, it simply draws.
+        A function or a method that returns a `Plot`, a list of them, or `Unavailable`. Its
+        arguments are hashed each time, `self` included. If they hold a user's code, it draws.
 
     Returns
     -------
@@ -64,11 +69,19 @@ def recalled(draw: Callable[P, T]) -> Callable[P, T]:
         except NotKeyable:
             return drawing()
 
-        def picture() -> tuple[str, str, str] | None:
-            plot = drawing()
-            return (plot.caption, plot.alt, plot.svg) if isinstance(plot, Plot) else None
+        def picture() -> Picture | list[Picture] | None:
+            drawn = drawing()
+            if isinstance(drawn, list):
+                return list(map(_picture, drawn))
+            return _picture(drawn) if isinstance(drawn, Plot) else None
+
+        def one_of_list(place: int) -> Plot:
+            return drawing()[place]
 
         stored = remember(f"plot-{key}", picture, draw.__module__)
+        if isinstance(stored, list):
+            plots = [_RecalledPlot(partial(one_of_list, at), *own) for at, own in enumerate(stored)]
+            return cast(T, plots)
         return cast(T, _RecalledPlot(drawing, *stored)) if stored else drawing()
 
     return recall

@@ -2,7 +2,7 @@ import matplotlib
 import pytest
 from IPython.core.formatters import DisplayFormatter
 
-from analysis import linkage
+from analysis import counties, linkage
 from analysis.display import recall
 from analysis.linkage.results import roc
 
@@ -42,3 +42,11 @@ def test_showing_a_recalled_plot_draws_nothing(drawings):
     plot(1, 3, 2, 4)
     shown, _ = DisplayFormatter().format(plot(1, 3, 2, 4))
     assert "text/plain" in shown and len(drawings) == 1
+
+
+def test_a_list_of_plots_is_recalled_in_order(drawings):
+    areas = counties.load(counties.north_carolina())
+    first, again = (counties.explore(areas).distribution_plots() for _ in range(2))
+    assert len(first) == 2 and [plot.svg for plot in first] == [plot.svg for plot in again]
+    assert all("_drawn" not in vars(plot) for plot in again)
+    assert again[1].figure and again[1].svg == first[1].svg != first[0].svg

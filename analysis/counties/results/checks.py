@@ -13,6 +13,7 @@ from analysis.counties.results.drawing import GUIDE, draw_points, short_name, sh
 from analysis.counties.results.influence import Influence
 from analysis.counties.results.regression import p_value
 from analysis.display import Plot, Prose, Result, Table, count, listing, new_plot, number, prose
+from analysis.display.recall import recalled
 
 CAUTIONS = {
     "collinearity": "predictors overlap, so their separate coefficients are unstable",
@@ -73,6 +74,7 @@ class Checks(Diagnosis, Result):
         frame = pd.DataFrame(rows, columns=["Check", "Evidence", "Verdict"])
         return Table(frame, "Checks of the model. A test with p below 0.05 gives a caution.")
 
+    @recalled
     def plot(self) -> Plot:
         """The fit, the residuals and each area's influence."""
         model = self.sway.model

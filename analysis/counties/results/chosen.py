@@ -31,6 +31,7 @@ from analysis.display import (
     number,
     prose,
 )
+from analysis.display.recall import recalled
 from analysis.runtime.errors import UsageError
 from analysis.runtime.wording import in_words
 
@@ -143,6 +144,7 @@ class Chosen(Explanation, Result):
         frame = table.frame.assign(**{"Adjusted p": table.frame["Term"].map(alone).map(adjusted)})
         return replace(table, frame=frame, formats=dict.fromkeys(["p", "Adjusted p"], p_value))
 
+    @recalled
     def plot(self) -> Plot:
         """The clearest differences, with their intervals."""
         model, response = self.model, self.model.response

@@ -17,6 +17,7 @@ from analysis.counties.results.drawing import (
     small_panels,
 )
 from analysis.display import PALETTE, Plot, Prose, Result, Table, prose
+from analysis.display.recall import recalled
 
 MOST_SHOWN, MOST_MAPPED, STRONGEST, MOST_POINTS = 47, 26, 9, 5000
 
@@ -72,6 +73,7 @@ class Exploration(Description, Result):
         lower, median, upper = self.described.loc[self.target, ["25%", "50%", "75%"]]
         return {"median": median, "lower_quartile": lower, "upper_quartile": upper}
 
+    @recalled
     def distribution_plots(self) -> list[Plot]:
         """Each variable's histogram and cumulative distribution."""
         panels = [(name, self.variables[name].dropna()) for name in self._shown()]
@@ -100,6 +102,7 @@ class Exploration(Description, Result):
             name=self.ranked.index[0],
         )
 
+    @recalled
     def target_plots(self) -> list[Plot]:
         """The target against each predictor."""
         rows = self.variables[:: -(-len(self.variables) // MOST_POINTS)]
@@ -140,6 +143,7 @@ class Exploration(Description, Result):
         caption = f"The correlation of every pair of {len(names)} variables."
         return [self._heat_map(names, caption), numbered]
 
+    @recalled
     def _heat_map(self, names: list[str], caption: str) -> Plot:
         """The lower triangle, with each name at the top of its column and the end of its row."""
         size, numbered = len(names), len(names) <= STRONGEST + 1

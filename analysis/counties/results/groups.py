@@ -28,6 +28,7 @@ from analysis.display import (
     paragraphs,
     prose,
 )
+from analysis.display.recall import recalled
 
 MOST_CORRELATED = 8
 SIDEWAYS: dict[str, Any] = {"orientation": "horizontal", "widths": 0.85}
@@ -88,6 +89,7 @@ class Groups(GroupLines, Result):
         )
         return Table(frame, caption, {"r": "z.2f"})
 
+    @recalled
     def plot(self) -> Plot | Unavailable:
         """The target's box and violin in each region."""
         if self._absent:
@@ -120,6 +122,7 @@ class Groups(GroupLines, Result):
         frame = frame.reset_index(names="Predictor", allow_duplicates=True)
         return Table(frame, caption, dict.fromkeys(self.correlations, "z.2f"))
 
+    @recalled
     def _fit_plots(self) -> list[Plot]:
         groups, x, y = self.areas.groups, self.predictor, self.areas.y
 

@@ -10,6 +10,7 @@ from analysis.counties.methods.ladder import YOURS
 from analysis.counties.results.drawing import name_rows
 from analysis.counties.results.ladder import Ladder
 from analysis.display import Plot, Prose, Result, Table, listing, new_plot, percent, prose
+from analysis.display.recall import recalled
 
 MOST_SHOWN = 24
 
@@ -54,6 +55,7 @@ class Importance(Result):
         frame.columns = pd.Index(["Without", "Change in RMSE", "Standard error"])
         return Table(frame, "The change in cross-validated RMSE without a predictor.")
 
+    @recalled
     def plot(self) -> Plot:
         """Each predictor's rise in error."""
         shown = self.changes.head(MOST_SHOWN)

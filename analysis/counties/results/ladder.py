@@ -10,6 +10,7 @@ from analysis.counties.methods.ladder import MEAN, Comparison, compare_rungs
 from analysis.counties.results.areas import Areas
 from analysis.counties.results.drawing import GUIDE, name_rows
 from analysis.display import Plot, Prose, Result, Table, listing, new_plot, percent, prose
+from analysis.display.recall import recalled
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,7 @@ class Ladder(Comparison, Result):
         )
         return Table(frame, caption, {"R²": "z.3f", "Adj. R²": "z.3f", "AIC": ",.1f"}, digits=4)
 
+    @recalled
     def plot(self) -> Plot:
         """Each model's cross-validated error."""
         caption = (

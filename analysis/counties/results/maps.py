@@ -15,6 +15,7 @@ from analysis.counties.results.drawing import short_name, short_number
 from analysis.counties.results.ladder import Ladder
 from analysis.counties.results.regression import p_value
 from analysis.display import Plot, Prose, Result, Table, Unavailable, count, maps, new_plot, prose
+from analysis.display.recall import recalled
 from analysis.tables.boundaries import Boundaries
 
 
@@ -60,6 +61,7 @@ class Maps(Likeness, Result):
         caption = "Moran's I is near 0 if neighbours are unrelated, and nears 1 as they grow alike."
         return Table(frame, caption, {"Moran's I": "z.3f", "p": p_value})
 
+    @recalled
     def plot(self) -> Plot:
         """The two maps."""
         assert self.areas.shapes is not None
