@@ -106,8 +106,10 @@ def test_a_students_name_model_and_pick_under_plain_quarto(project, monkeypatch)
     run("quarto", "render", "linkage.qmd", "--to", "html", cwd=project)
     assert "it was overruled" in html_text(out / "linkage.html")
     assert set(pd.read_csv(out / "nunez_no_1.csv")["p"]) == {0.125}
-    # Quarto's options alone: the student's model is never stored, and no other was refitted.
-    assert len(set(project.glob(".cache/*/[0-9a-f]*.result")) - results) == 1
+    # The student's model is never stored, and no other was refitted: what is new holds no array.
+    new = set(project.glob(".cache/*/[0-9a-f]*.result")) - results
+    assert [entry for entry in new if b"numpy._core" in entry.read_bytes()] == []
+    assert any(b"numpy._core" in entry.read_bytes() for entry in results)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

@@ -47,7 +47,9 @@ def test_on_pure_chance_every_honest_auc_is_near_a_half_and_the_naive_one_is_not
 def test_a_drifting_rate_gives_the_network_no_gain():
     scores = study(recidivism.simulate(effect=0, drift=0.3, demographics=0)).scores
     assert scores.auc["baseline", "logistic"].value > 0.6
-    assert [gain.value for gain in honest(scores.gains)] == pytest.approx([0] * 4, abs=0.01)
+    # Useless features may cost a forest a little, but may never seem to help.
+    for gain in honest(scores.gains):
+        assert -0.02 < gain.value < 0.01 and gain.low <= 0
 
 
 def test_an_effect_is_found_in_the_folds_and_in_later_years(with_effect):

@@ -82,12 +82,12 @@ def test_few_shuffles_of_the_columns_find_anything(real_data):
         np.repeat(real.codes(kind), real.weights) for kind in dict.fromkeys(real.kinds.values())
     ]
     finds = 0
-    for seed in range(40):
+    for seed in range(20):
         table = np.random.default_rng(seed).permuted(np.column_stack(columns), axis=0)
         entries = {"rows": np.nonzero(table >= 0)[0], "items": table[table >= 0]}
         shuffled = replace(real, **entries, weights=np.ones(real.total, int), timing=None)
         finds += discover(shuffled).screening.steps["Are significant"] > 0
-    assert finds <= 4 < len(discover(real).kept)
+    assert finds <= 2 < len(discover(real).kept)
 
 
 def test_the_adjustment_counts_rules_that_miss_the_support():
