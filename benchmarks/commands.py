@@ -72,7 +72,7 @@ def time_marking(students: int, folder: Path, formats: tuple[str, ...] = ("pdf",
 
 def time_check(rows: int, folder: Path) -> None:
     hand_in(folder, 1, rows)
-    files = sorted(folder.glob("class/*"))
+    files = sorted(folder.glob("class/*.csv"))
     took = run(CASEBRIEF, "check", *files, "--test", folder / "truth.csv", repeats=5)
     print(f"casebrief check, two files of {rows:,} rows: {took}")
 
