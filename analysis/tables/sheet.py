@@ -67,12 +67,9 @@ class Sheet:
             column = self.column(name)
             values = matching_values(self.name, column, self.cells[column].unique(), str(wanted))
             sheet = sheet.keep(sheet.cells[column].isin(values), f"{column} is not {wanted}")
-        return sheet._not_emptied()
-
-    def _not_emptied(self) -> Self:
-        if not len(self):
+        if not len(sheet):
             raise InputError(f"No row of {self.name} passes the filters. Loosen one.")
-        return self
+        return sheet
 
     def refuse(self, column: str, rows: pd.Series, fault: str) -> NoReturn:
         """Raise for the first of the marked rows. `fault` follows the cell's text."""
